@@ -1,0 +1,11 @@
+/* libbayesmith: takes the exactly solvable parts out of a Bayesian model. This header includes all the others. */
+#ifndef BAYESMITH_BAYESMITH_H
+#define BAYESMITH_BAYESMITH_H
+
+#include "collapse.h"
+#include "context.h"
+#include "graph.h"
+#include "sqrtinfo.h"
+#include "values.h"
+
+#endif

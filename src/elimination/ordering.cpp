@@ -1,0 +1,163 @@
+#include "elimination/ordering.h"
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+namespace bsm {
+namespace {
+
+// A step this narrow is always worth taking.
+constexpr int64_t kNarrow = 4;
+// Otherwise its separator must be this much smaller than what remains, since the dense kernel is that much faster.
+constexpr int64_t kDenseAdvantage = 10;
+
+// Next comes the variable that starts the fewest factors not yet started.
+Indices staircase_order(const FactorGraph& graph, Indices variables) {
+  Lists scopes;
+  graph.each_factor([&](std::span<const int32_t> scope) { scopes.add(scope); });
+  Indices owners(scopes.items().size());
+  for (int32_t factor = 0; factor < scopes.size(); ++factor) std::fill_n(&owners[scopes.start(factor)], scopes[factor].size(), factor);
+  const Lists places = Lists::positions_by_key(scopes.items(), graph.variables());
+  Indices waiting(graph.variables());
+  for (const int32_t variable : variables) waiting[variable] = static_cast<int32_t>(places[variable].size());
+  std::vector<bool> started(scopes.size());
+  for (auto next = variables.begin(); next != variables.end(); ++next) {
+    const auto best = std::ranges::min_element(next, variables.end(), {}, [&](int32_t variable) { return waiting[variable]; });
+    std::rotate(next, best, best + 1);
+    for (const int32_t place : places[*next]) {
+      if (started[owners[place]]) continue;
+      started[owners[place]] = true;
+      for (const int32_t variable : scopes[owners[place]]) --waiting[variable];
+    }
+  }
+  return variables;
+}
+
+// The highest degree that this round takes, or -1.
+int64_t round_threshold(Indices degrees, int64_t remaining, bool leave_dense) {
+  const int64_t lowest = std::ranges::min(degrees);
+  const int64_t limit = leave_dense ? std::max(kNarrow, remaining / kDenseAdvantage) : remaining;
+  if (lowest > limit) {
+    // Many steps of one shape fill the lanes, and so pay even when they are wide.
+    return 2 * lowest < remaining && 4 * std::ranges::count(degrees, lowest) >= remaining ? lowest : -1;
+  }
+  // Taking a share of the variables, not only the lowest, keeps the number of rounds logarithmic.
+  std::erase_if(degrees, [&](int32_t degree) { return degree > limit; });
+  const auto quartile = degrees.begin() + std::ssize(degrees) / 4;
+  std::ranges::nth_element(degrees, quartile);
+  return *quartile;
+}
+
+// No table over this many variables can be counted, let alone built.
+constexpr size_t kMostTableVariables = 64;
+// Up to this many variables, a second order is tried.
+constexpr int32_t kSmallNetwork = 5000;
+
+class GreedyTables {
+ public:
+  GreedyTables(FactorGraph graph, std::span<const int32_t> states, bool by_fill)
+      : graph_(std::move(graph)), states_(states), by_fill_(by_fill), scores_(states.size()) {}
+
+  TableOrdering run() {
+    for (int32_t variable = 0; variable < graph_.variables(); ++variable) rescore(variable);
+    TableOrdering result;
+    Indices separator;
+    while (!queue_.empty()) {
+      const auto [score, variable] = queue_.top();
+      queue_.pop();
+      if (score != scores_[variable]) continue;
+      scores_[variable] = -1;
+      separator = graph_.eliminate(variable);
+      result.ordering.steps.push(variable);
+      const int32_t step = result.ordering.steps.add(separator);
+      if (const double size = log_size(variable, separator); size > result.log_largest || step == 0) {
+        result.log_largest = size;
+        result.largest_step = step;
+      }
+      if (separator.size() >= kMostTableVariables) break;
+      for (const int32_t other : separator) rescore(other);
+    }
+    return result;
+  }
+
+ private:
+  double log_size(int32_t variable, const Indices& separator) const {
+    double total = std::log(states_[variable]);
+    for (const int32_t other : separator) total += std::log(states_[other]);
+    return total;
+  }
+
+  // The pairs of neighbours that elimination would join.
+  double fill(const Indices& separator) {
+    double pairs = 0;
+    for (const int32_t first : separator) {
+      const Indices& joined = graph_.neighbours(first, 4 * kMostTableVariables);
+      for (const int32_t second : separator) pairs += static_cast<double>(first < second && std::ranges::count(joined, second) == 0);
+    }
+    return pairs;
+  }
+
+  void rescore(int32_t variable) {
+    const Indices& separator = graph_.neighbours(variable, kMostTableVariables);
+    double score = log_size(variable, separator);
+    if (by_fill_) score = score / 1000 + (separator.size() < kMostTableVariables ? fill(Indices(separator)) : 1e4);
+    // In single precision, sizes that differ by roundoff tie, and the earlier variable goes first.
+    scores_[variable] = static_cast<float>(score);
+    queue_.emplace(scores_[variable], variable);
+  }
+
+  using Entry = std::pair<float, int32_t>;
+  FactorGraph graph_;
+  std::span<const int32_t> states_;
+  bool by_fill_;
+  std::vector<float> scores_;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue_;
+};
+
+}  // namespace
+
+Ordering order_in_rounds(FactorGraph graph, const std::vector<bool>& may_go, bool leave_dense) {
+  Ordering ordering;
+  Indices alive;
+  for (int32_t variable = 0; variable < graph.variables(); ++variable) (may_go[variable] ? alive : ordering.rest).push_back(variable);
+  constexpr int32_t kStale = -1;
+  constexpr int32_t kGone = -2;
+  Indices degree(graph.variables(), kStale);
+  Indices companions;
+  while (!alive.empty()) {
+    for (const int32_t variable : alive) {
+      if (degree[variable] == kStale) degree[variable] = static_cast<int32_t>(graph.neighbours(variable).size());
+    }
+    const int64_t threshold = round_threshold(picked(degree, alive), std::ssize(alive) + std::ssize(ordering.rest), leave_dense);
+    if (threshold < 0) break;
+    for (const int32_t variable : alive) {
+      if (degree[variable] < 0 || degree[variable] > threshold) continue;
+      const Indices& separator = graph.eliminate_with(variable, may_go, companions);
+      companions.push_back(variable);
+      std::ranges::sort(companions);
+      for (const int32_t pivot : companions) {
+        degree[pivot] = kGone;
+        ordering.steps.push(pivot);
+      }
+      for (const int32_t other : separator) degree[other] = kStale;
+      ordering.steps.add(separator);
+      ordering.pivots.push_back(static_cast<int32_t>(companions.size()));
+    }
+    std::erase_if(alive, [&](int32_t variable) { return degree[variable] == kGone; });
+  }
+  alive = staircase_order(graph, std::move(alive));
+  ordering.rest.insert(ordering.rest.begin(), alive.begin(), alive.end());
+  return ordering;
+}
+
+TableOrdering order_for_tables(FactorGraph graph, std::span<const int32_t> states) {
+  if (graph.variables() > kSmallNetwork) return GreedyTables(std::move(graph), states, false).run();
+  TableOrdering by_size = GreedyTables(graph, states, false).run();
+  // Pairs are the least that any order builds.
+  if (by_size.largest_step < 0 || by_size.ordering.steps[by_size.largest_step].size() <= 2) return by_size;
+  TableOrdering by_fill = GreedyTables(std::move(graph), states, true).run();
+  return by_fill.log_largest < by_size.log_largest - 1e-9 ? by_fill : by_size;
+}
+
+}  // namespace bsm

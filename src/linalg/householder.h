@@ -1,0 +1,26 @@
+// The one Householder kernel: folds a tile of rows into an upper triangle. Triangle owns its buffers.
+#pragma once
+
+#include <cstdint>
+
+#include "linalg/triangle.h"
+
+namespace bsm {
+
+// Rows and columns of both matrices are padded with zeros to whole vectors.
+struct Fold {
+  double* factor;
+  double* tile;          // destroyed
+  double* reflectors;    // scratch: one vector for each row of the tile
+  const int32_t* leads;  // ascending; a row is zero before its lead
+  int64_t rows;
+  int64_t columns;
+  int64_t stride;
+};
+
+void fold_tile(const Fold& fold);
+
+// Writes `count` rows of the panel from `first` on, with the target in column `width` and zeros elsewhere.
+void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, double* to, int64_t stride);
+
+}  // namespace bsm
