@@ -51,6 +51,10 @@ set_target_properties(bayesmith PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 
 include(cmake/install.cmake)
 
+if(PROJECT_IS_TOP_LEVEL AND (BUILD_TESTING OR BAYESMITH_BENCHMARKS))
+  add_library(bayesmith_harness STATIC tests/harness/api.cpp tests/harness/workloads.cpp)
+  target_include_directories(bayesmith_harness PUBLIC tests include)
+endif()
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
   add_subdirectory(capi/examples)

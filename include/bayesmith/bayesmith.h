@@ -4,6 +4,7 @@
 
 #include "collapse.h"
 #include "context.h"
+#include "discrete.h"
 #include "graph.h"
 #include "sqrtinfo.h"
 #include "values.h"

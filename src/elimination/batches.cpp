@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/numbers.h"
+
 
 namespace bsm {
 
@@ -45,9 +45,24 @@ std::vector<Batches::Batch> Batches::finish() {
   return batches;
 }
 
+int64_t CellAllocator::take(int64_t count) {
+  return std::exchange(end_, checked_count(static_cast<double>(end_ + round_up(count, kMaxLanes)), "the plan"));
+}
+
+int64_t CellAllocator::borrow(int64_t count, int64_t now, int64_t until) {
+  if (count == 0) return 0;
+  for (; !lent_.empty() && lent_.begin()->first < now; lent_.erase(lent_.begin())) free_.insert(lent_.begin()->second);
+  const auto fit = free_.lower_bound(count);
+  const bool reused = fit != free_.end() && fit->first <= 2 * count;
+  const std::pair<int64_t, int64_t> range = reused ? std::pair<int64_t, int64_t>(*fit) : std::pair(count, take(count));
+  if (reused) free_.erase(fit);
+  lent_.emplace(until, range);
+  return range.second;
+}
+
 int64_t block_lanes(int64_t registers) {
-  constexpr int64_t kCacheDoubles = 3072;
-  constexpr int64_t kMostLanes = 128;
+  constexpr int64_t kCacheDoubles = 4096;
+  constexpr int64_t kMostLanes = 256;
   return std::clamp(kCacheDoubles / std::max<int64_t>(registers, 1) / kMaxLanes * kMaxLanes, kMaxLanes, kMostLanes);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/lists.h"
+#include "support/numbers.h"
 
 namespace bsm {
 
@@ -53,6 +54,22 @@ class Batches {
   std::map<std::pair<int32_t, int32_t>, int32_t> batches_;
   Indices batch_of_;
   Lists members_;
+};
+
+// Hands out ranges of cells, in whole vectors.
+class CellAllocator {
+ public:
+  explicit CellAllocator(int64_t used) : end_(round_up(used, kMaxLanes)) {}
+
+  int64_t take(int64_t count);
+  // A range that is in use from time `now`, which never goes back, to time `until`.
+  int64_t borrow(int64_t count, int64_t now, int64_t until);
+  int64_t end() const { return end_; }
+
+ private:
+  int64_t end_;
+  std::multimap<int64_t, std::pair<int64_t, int64_t>> lent_;  // by the time of return: size and first cell
+  std::multimap<int64_t, int64_t> free_;                      // by size
 };
 
 // The most lanes of a block: enough to hide the cost of reading a batch's program, few enough for the first cache.

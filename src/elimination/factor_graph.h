@@ -1,6 +1,7 @@
 // Variables joined by factors, from which variables can be eliminated one at a time.
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 
 #include "support/lists.h"
@@ -19,8 +20,8 @@ class FactorGraph {
   const Indices& neighbours(int32_t variable, size_t limit = SIZE_MAX);
   // Replaces the variable's factors by one over its neighbours, and returns those. Valid until the next call.
   const Indices& eliminate(int32_t variable);
-  // Like eliminate, and also takes out, into `companions`, each neighbour that then adds no fill and passes `may_go`.
-  const Indices& eliminate_with(int32_t variable, const std::vector<bool>& may_go, Indices& companions);
+  // Like eliminate, and also takes out, into `companions`, each neighbour that then adds no fill and passes `may_join`.
+  const Indices& eliminate_with(int32_t variable, const std::function<bool(int32_t)>& may_join, Indices& companions);
 
   // Calls visit(scope) for each factor that is left.
   template <class Visit>

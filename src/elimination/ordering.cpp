@@ -49,6 +49,73 @@ int64_t round_threshold(Indices degrees, int64_t remaining, bool leave_dense) {
   return *quartile;
 }
 
+// A round cuts its variables into this many stretches. A step may follow another of its own stretch, but not one of
+// another, so a long chain gives batches of this many lanes, each read by the next while it is in the cache.
+constexpr int64_t kStretches = 248;
+
+class Rounds {
+ public:
+  Rounds(FactorGraph graph, const std::vector<bool>& may_go)
+      : graph_(std::move(graph)), may_go_(may_go), degree_(graph_.variables()), holder_(graph_.variables(), kAnother) {
+    for (int32_t variable = 0; variable < graph_.variables(); ++variable) (may_go[variable] ? alive_ : ordering_.rest).push_back(variable);
+  }
+
+  Ordering run(bool leave_dense) {
+    while (!alive_.empty()) {
+      for (const int32_t variable : alive_) {
+        if (std::exchange(holder_[variable], kNobody) != kNobody) degree_[variable] = static_cast<int32_t>(graph_.neighbours(variable).size());
+      }
+      const int64_t threshold = round_threshold(picked(degree_, alive_), std::ssize(alive_) + std::ssize(ordering_.rest), leave_dense);
+      if (threshold < 0) break;
+      take_round(threshold);
+      std::erase_if(alive_, [&](int32_t variable) { return holder_[variable] == kGone; });
+    }
+    alive_ = staircase_order(graph_, std::move(alive_));
+    ordering_.rest.insert(ordering_.rest.begin(), alive_.begin(), alive_.end());
+    return std::move(ordering_);
+  }
+
+ private:
+  // A variable's holder is the stretch that has it in a separator, or one of these.
+  static constexpr int32_t kNobody = -1;
+  static constexpr int32_t kAnother = -2;
+  static constexpr int32_t kGone = -3;
+
+  void take_round(int64_t threshold) {
+    const int64_t length = (std::ssize(alive_) + kStretches - 1) / kStretches;
+    // With a chain's loose end held back, its first stretch has the shape of the others.
+    for (int64_t i = 0; i < length / 2 && degree_[alive_[i]] < threshold; ++i) holder_[alive_[i]] = kAnother;
+    int32_t stretch = 0;
+    const std::function<bool(int32_t)> may_take = [&](int32_t variable) {
+      return may_go_[variable] && (holder_[variable] == kNobody || holder_[variable] == stretch);
+    };
+    Indices pivots;
+    for (int64_t i = 0; i < std::ssize(alive_); ++i) {
+      const int32_t variable = alive_[i];
+      stretch = static_cast<int32_t>(i / length);
+      if (degree_[variable] > threshold || !may_take(variable)) continue;
+      if (holder_[variable] == stretch && std::ssize(graph_.neighbours(variable, threshold + 1)) > threshold) continue;
+      const Indices& separator = graph_.eliminate_with(variable, may_take, pivots);
+      pivots.push_back(variable);
+      std::ranges::sort(pivots);
+      for (const int32_t pivot : pivots) {
+        holder_[pivot] = kGone;
+        ordering_.steps.push(pivot);
+      }
+      for (const int32_t other : separator) holder_[other] = may_take(other) ? stretch : kAnother;
+      ordering_.steps.add(separator);
+      ordering_.pivots.push_back(static_cast<int32_t>(pivots.size()));
+    }
+  }
+
+  FactorGraph graph_;
+  const std::vector<bool>& may_go_;
+  Indices alive_;
+  Indices degree_;  // when the round began
+  Indices holder_;
+  Ordering ordering_;
+};
+
 // No table over this many variables can be counted, let alone built.
 constexpr size_t kMostTableVariables = 64;
 // Up to this many variables, a second order is tried.
@@ -118,37 +185,7 @@ class GreedyTables {
 }  // namespace
 
 Ordering order_in_rounds(FactorGraph graph, const std::vector<bool>& may_go, bool leave_dense) {
-  Ordering ordering;
-  Indices alive;
-  for (int32_t variable = 0; variable < graph.variables(); ++variable) (may_go[variable] ? alive : ordering.rest).push_back(variable);
-  constexpr int32_t kStale = -1;
-  constexpr int32_t kGone = -2;
-  Indices degree(graph.variables(), kStale);
-  Indices companions;
-  while (!alive.empty()) {
-    for (const int32_t variable : alive) {
-      if (degree[variable] == kStale) degree[variable] = static_cast<int32_t>(graph.neighbours(variable).size());
-    }
-    const int64_t threshold = round_threshold(picked(degree, alive), std::ssize(alive) + std::ssize(ordering.rest), leave_dense);
-    if (threshold < 0) break;
-    for (const int32_t variable : alive) {
-      if (degree[variable] < 0 || degree[variable] > threshold) continue;
-      const Indices& separator = graph.eliminate_with(variable, may_go, companions);
-      companions.push_back(variable);
-      std::ranges::sort(companions);
-      for (const int32_t pivot : companions) {
-        degree[pivot] = kGone;
-        ordering.steps.push(pivot);
-      }
-      for (const int32_t other : separator) degree[other] = kStale;
-      ordering.steps.add(separator);
-      ordering.pivots.push_back(static_cast<int32_t>(companions.size()));
-    }
-    std::erase_if(alive, [&](int32_t variable) { return degree[variable] == kGone; });
-  }
-  alive = staircase_order(graph, std::move(alive));
-  ordering.rest.insert(ordering.rest.begin(), alive.begin(), alive.end());
-  return ordering;
+  return Rounds(std::move(graph), may_go).run(leave_dense);
 }
 
 TableOrdering order_for_tables(FactorGraph graph, std::span<const int32_t> states) {

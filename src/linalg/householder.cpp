@@ -31,11 +31,13 @@ struct Reflectors {
 
 class PanelFold {
  public:
-  PanelFold(const Fold& fold, int64_t first, int64_t rows)
-      : fold_(fold), first_(first), rows_(rows), count_(std::min(kLanes, fold.columns - first)) {}
+  PanelFold(const Fold& fold, int64_t first, int64_t rows, bool& stiff)
+      : fold_(fold), first_(first), rows_(rows), count_(std::min(kLanes, fold.columns - first)), stiff_(stiff) {}
 
   void run() {
-    for (int64_t row = 0; row < rows_; ++row) store(load(tile_row(row) + first_), panel_row(row));
+    const double* from = fold_.tile + first_;
+    const int64_t stride = fold_.stride;
+    for (double *to = panel_row(0), *end = panel_row(rows_); to < end; to += kLanes, from += stride) store(load(from), to);
     for (int64_t column = 0; column < count_;) {
       Reflectors reflectors;
       column = factorise(column, reflectors);
@@ -76,6 +78,13 @@ class PanelFold {
     return sums.at[0][0];
   }
 
+  // A small pivot may only mean that the column nearly depends on earlier ones. Heavy rows outweigh the whole column.
+  bool is_stiff(int64_t column, double squares) const {
+    double known = 0;
+    for (int64_t row = -first_; row <= column && !stiff_; ++row) known += factor_row(row)[first_ + column] * factor_row(row)[first_ + column];
+    return stiff_ = squares > kStiffSquares * known;
+  }
+
   // Returns the first column left undone: count_, or one whose rows must be exchanged first.
   int64_t factorise(int64_t column, Reflectors& reflectors) const {
     for (auto& products : reflectors.products) store(zeros(), products.data());
@@ -87,7 +96,7 @@ class PanelFold {
       const double pivot_square = pivot * pivot;
       Vec change = zeros();
       if (!(squares < kNegligibleSquares)) {
-        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square) return column;
+        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square && is_stiff(column, squares)) return column;
         const double norm = std::copysign(std::sqrt(pivot_square + squares), pivot);
         const double head = pivot + norm;
         const double gain = 1 / (norm * head);
@@ -95,8 +104,8 @@ class PanelFold {
         reflectors.gain[column] = gain;
         const Vec before = load(pivot_row);
         change = hn::IfThenZeroElse(first_lanes(column + 1), hn::MulAdd(splat(head), before, products) * splat(gain));
-        store(hn::NegMulAdd(splat(head), change, before), pivot_row);
-        pivot_row[column] = -norm;
+        const auto on_diagonal = hn::Iota(Tag(), 0) == splat(static_cast<double>(column));
+        store(hn::IfThenElse(on_diagonal, splat(-norm), hn::NegMulAdd(splat(head), change, before)), pivot_row);
       }
       if (column + 1 < count_) products = sweep<true>(column, change, column + 1);
     }
@@ -148,29 +157,37 @@ class PanelFold {
   int64_t first_;
   int64_t rows_;
   int64_t count_;
+  bool& stiff_;  // whether this tile is known to hold heavy rows
 };
 
 void fold_tile(const Fold& fold) {
   int64_t reached = 0;
+  bool stiff = false;
   for (int64_t first = 0; first < fold.columns; first += kLanes) {
     while (reached < fold.rows && fold.leads[reached] < first + kLanes) ++reached;
-    if (reached > 0) PanelFold(fold, first, round_up(reached, kLanes)).run();
+    if (reached > 0) PanelFold(fold, first, round_up(reached, kLanes), stiff).run();
   }
 }
 
-void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, double* to, int64_t stride) {
-  const int64_t begin = panel.first_column;
-  const int64_t entries = panel.width;
-  const int64_t whole = entries / kLanes * kLanes;
-  const auto tail = first_lanes(entries - whole);
+void copy_rows(const Panel& rows, int64_t first, int64_t count, int64_t width, double* to, int64_t stride) {
+  const Panel panel = rows;
+  const int64_t whole = panel.width / kLanes * kLanes;
+  const auto tail = first_lanes(panel.width - whole);
+  const bool fills_row = panel.width == width;
+  const auto at_target = hn::Iota(Tag(), 0) == splat(static_cast<double>(width - whole));
+  if (!fills_row) std::fill_n(to, count * stride, 0.0);
   for (int64_t row = first; row < first + count; ++row, to += stride) {
-    const double* from = panel.matrix + row * entries;
+    const double* from = panel.matrix + row * panel.width;
     const Vec weight = splat(panel.weight(row));
-    for (int64_t i = 0; i < begin; i += kLanes) store(zeros(), to + i);
-    for (int64_t i = (begin + whole) / kLanes * kLanes; i <= width; i += kLanes) store(zeros(), to + i);
-    for (int64_t i = 0; i < whole; i += kLanes) store(weight * load(from + i), to + begin + i);
-    if (whole < entries) hn::BlendedStore(weight * load(from + whole), tail, Tag(), to + begin + whole);
-    to[width] = panel.targets[row];
+    double* entries = to + panel.first_column;
+    for (int64_t i = 0; i < whole; i += kLanes) store(weight * load(from + i), entries + i);
+    const Vec last = hn::IfThenElseZero(tail, weight * load(from + whole));
+    if (fills_row) {
+      store(hn::IfThenElse(at_target, splat(panel.targets[row]), last), entries + whole);
+    } else {
+      hn::BlendedStore(last, tail, Tag(), entries + whole);
+      to[width] = panel.targets[row];
+    }
   }
 }
 

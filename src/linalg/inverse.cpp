@@ -63,9 +63,9 @@ struct Band {
   int64_t lead(int64_t row) const { return first_lead + row * lead_step; }
 };
 
-// out = band * X. X is zero under its diagonal, so each vector of a strip stops at its own depth.
+// out = band * X. X is zero under its diagonal, so a strip's product stops at the strip's end.
 template <int64_t Vectors>
-HWY_NOINLINE void times_upper(const Band& band, const Inverse::Storage& inverse, int64_t begin, double* out) {
+HWY_NOINLINE void times_upper(const Band band, const Inverse::Storage& inverse, int64_t begin, double* out) {
   const int64_t stride = inverse.stride;
   const double* const upper = inverse.upper.data() + begin;
   const int64_t end = std::min(band.end, begin + Vectors * kLanes);
@@ -80,7 +80,7 @@ HWY_NOINLINE void times_upper(const Band& band, const Inverse::Storage& inverse,
 
 // out = band * X', from each row's lead on.
 template <int64_t Vectors>
-HWY_NOINLINE void times_lower(const Band& band, const Inverse::Storage& inverse, int64_t begin, double* out) {
+HWY_NOINLINE void times_lower(const Band band, const Inverse::Storage& inverse, int64_t begin, double* out) {
   const int64_t stride = inverse.stride;
   for (int64_t row = 0; row < band.rows && band.lead(row) < begin + Vectors * kLanes; row += kLanes) {
     Block<Vectors> block;
@@ -126,54 +126,100 @@ void times_covariance(Inverse::Storage& inverse, std::span<const int32_t> column
   for (size_t e = 0; e < columns.size(); ++e) out[e] = dot(whitened, row(e), count);
 }
 
-void pull_back(Inverse::Storage& inverse, const Panel& panel, const double* mode, double seed, const PanelAdjoint& adjoint) {
-  const int64_t stride = inverse.stride;
-  const int64_t width = panel.width;
-  const int64_t first = panel.first_column;
-  const int64_t padded = round_up(inverse.width, kLanes);
-  double* const whitened = inverse.scratch.data();
-  double* const solved = whitened + kBandRows * stride;
-  if (adjoint.weights != nullptr && panel.weight_step == 0) adjoint.weights[0] = 0;
-  for (int64_t top = 0, rows = 0; top < panel.rows; top += rows) {
-    rows = std::min(kBandRows, panel.rows - top);
-    const double* matrix = panel.matrix + top * width;
-    // A block reads kLanes rows, so the last few come from a copy that has room under them.
-    if (rows < kLanes) matrix = std::copy_n(matrix, rows * width, solved + kMaxLanes * stride) - rows * width;
-    if (rows > kLanes) rows -= rows % kLanes;
-    const int64_t lead = first + (panel.triangular ? std::min(top, width) : 0);
-    const int64_t start = lead / kLanes * kLanes;
-    Band band{matrix - first, width, rows, lead, panel.triangular ? 1 : 0, first + width};
-    if (adjoint.matrix != nullptr || adjoint.weights != nullptr) {
-      each_strip(start, padded,
-                 [&](auto vectors, int64_t begin) HWY_ATTR { times_upper<vectors>(band, inverse, begin, whitened); });
+// For each of kLanes rows, the sum of value(row, i) over `count` elements.
+template <class Value>
+HWY_INLINE Vec row_sums(int64_t count, Value value) {
+  Block<1> sums;
+  sums.clear();
+  const int64_t whole = count / kLanes * kLanes;
+  for (int64_t i = 0; i < whole; i += kLanes) sums.each([&](Vec& sum, int64_t row, int64_t) HWY_ATTR { sum = value(row, i, sum); });
+  if (whole < count) {
+    sums.each([&](Vec& sum, int64_t row, int64_t) HWY_ATTR { sum = hn::IfThenElse(first_lanes(count - whole), value(row, whole, sum), sum); });
+  }
+  return lane_sums([&](int64_t row) HWY_ATTR { return sums.at[row][0]; });
+}
+
+class PanelPullback {
+ public:
+  PanelPullback(Inverse::Storage& inverse, const Panel& panel, const double* mode, double seed, const PanelAdjoint& adjoint)
+      : inverse_(inverse), panel_(panel), mode_(mode + panel.first_column), seed_(seed), adjoint_(adjoint),
+        whitened_(inverse.scratch.data()), solved_(whitened_ + kBandRows * inverse.stride) {}
+
+  void run() {
+    if (adjoint_.weights != nullptr && panel_.weight_step == 0) adjoint_.weights[0] = 0;
+    const int64_t width = panel_.width;
+    for (int64_t top = 0, rows = 0; top < panel_.rows; top += rows) {
+      rows = std::min(kBandRows, panel_.rows - top);
+      const double* matrix = panel_.matrix + top * width;
+      // A block reads kLanes rows, so the last few come from a copy that has room under them.
+      if (rows < kLanes) matrix = std::copy_n(matrix, rows * width, solved_ + kMaxLanes * inverse_.stride) - rows * width;
+      if (rows > kLanes) rows -= rows % kLanes;
+      const int64_t lead = panel_.first_column + (panel_.triangular ? std::min(top, width) : 0);
+      take_band({matrix - panel_.first_column, width, rows, lead, panel_.triangular ? 1 : 0, panel_.first_column + width}, top);
     }
-    if (adjoint.matrix != nullptr) {
-      times_transposed({whitened, stride, rows, lead, band.lead_step, inverse.width}, inverse, solved);
+  }
+
+ private:
+  void take_band(const Band& band, int64_t top) {
+    if (adjoint_.matrix != nullptr || adjoint_.weights != nullptr) {
+      each_strip(band.first_lead / kLanes * kLanes, round_up(inverse_.width, kLanes),
+                 [&](auto vectors, int64_t begin) HWY_ATTR { times_upper<vectors>(band, inverse_, begin, whitened_); });
     }
-    for (int64_t row = 0; row < rows; ++row) {
-      const double weight = panel.weight(top + row);
-      const double fitted = dot(matrix + row * width, mode + first, width);
-      const double residual = panel.targets[top + row] - weight * fitted;
-      if (adjoint.targets != nullptr) adjoint.targets[top + row] = -seed * residual;
-      if (adjoint.weights != nullptr) {
-        const double* entries = whitened + row * stride + start;
-        const double slope = seed * (residual * fitted - weight * dot(entries, entries, padded - start));
-        double& total = adjoint.weights[(top + row) * panel.weight_step];
-        total = panel.weight_step == 0 ? total + slope : slope;
+    if (adjoint_.matrix != nullptr) {
+      times_transposed({whitened_, inverse_.stride, band.rows, band.first_lead, band.lead_step, inverse_.width}, inverse_, solved_);
+    }
+    for (int64_t row = 0; row < band.rows; row += kLanes) take_block(band, row, top + row, std::min(kLanes, band.rows - row));
+  }
+
+  HWY_INLINE void take_block(const Band& band, int64_t row, int64_t first, int64_t count) {
+    const int64_t width = panel_.width;
+    const int64_t stride = inverse_.stride;
+    const double* const mode = mode_;
+    const double* const matrix = band.entries + panel_.first_column + row * width;
+    const Vec weights = panel_.weight_step == 0 ? splat(panel_.weight(0)) : load(panel_.weights + first);
+    const Vec fitted = row_sums(width, [=](int64_t r, int64_t i, Vec sum) HWY_ATTR { return hn::MulAdd(load(matrix + r * width + i), load(mode + i), sum); });
+    const Vec residuals = hn::NegMulAdd(weights, fitted, load(panel_.targets + first));
+    if (adjoint_.targets != nullptr) store_first(splat(-seed_) * residuals, count, adjoint_.targets + first);
+    if (adjoint_.weights != nullptr) {
+      const int64_t start = band.first_lead / kLanes * kLanes;
+      const double* const whitened = whitened_ + row * stride + start;
+      const Vec leverages = row_sums(round_up(inverse_.width, kLanes) - start, [=](int64_t r, int64_t i, Vec sum) HWY_ATTR {
+        return hn::MulAdd(load(whitened + r * stride + i), load(whitened + r * stride + i), sum);
+      });
+      const Vec slopes = splat(seed_) * hn::NegMulAdd(weights, leverages, residuals * fitted);
+      if (panel_.weight_step == 0) {
+        adjoint_.weights[0] += lane_sum(hn::IfThenElseZero(first_lanes(count), slopes));
+      } else {
+        store_first(slopes, count, adjoint_.weights + first);
       }
-      if (adjoint.matrix == nullptr) continue;
-      const Vec along_mode = splat(seed * weight * residual);
-      const Vec along_solved = splat(seed * weight * weight);
-      const int64_t skipped = std::min(band.lead(row) - first, width);
-      const double* solved_row = solved + row * stride + first + skipped;
-      const double* mode_entries = mode + first + skipped;
-      double* out = adjoint.matrix + (top + row) * width;
-      std::fill_n(out, skipped, 0.0);
-      fill_with(out + skipped, width - skipped, [&](int64_t i) HWY_ATTR {
-        return hn::NegMulAdd(along_solved, load(solved_row + i), along_mode * load(mode_entries + i));
+    }
+    if (adjoint_.matrix == nullptr) return;
+    std::array<double, kLanes> along_mode{};
+    std::array<double, kLanes> along_solved{};
+    store(splat(seed_) * weights * residuals, along_mode.data());
+    store(splat(seed_) * weights * weights, along_solved.data());
+    for (int64_t r = 0; r < count; ++r) {
+      const int64_t skipped = std::min(band.lead(row + r) - panel_.first_column, width);
+      const double* const solved = solved_ + (row + r) * stride + panel_.first_column + skipped;
+      double* const out = adjoint_.matrix + (first + r) * width;
+      if (skipped > 0) std::fill_n(out, skipped, 0.0);
+      fill_with(out + skipped, width - skipped, [=, a = splat(along_mode[r]), b = splat(along_solved[r])](int64_t i) HWY_ATTR {
+        return hn::NegMulAdd(b, load(solved + i), a * load(mode + skipped + i));
       });
     }
   }
+
+  Inverse::Storage& inverse_;
+  const Panel panel_;
+  const double* const mode_;
+  const double seed_;
+  const PanelAdjoint adjoint_;
+  double* const whitened_;  // a band times X
+  double* const solved_;    // and that times X'
+};
+
+void pull_back(Inverse::Storage& inverse, const Panel& panel, const double* mode, double seed, const PanelAdjoint& adjoint) {
+  PanelPullback(inverse, panel, mode, seed, adjoint).run();
 }
 
 void back_substitute(const Triangle& triangle, int64_t count, double* values) {

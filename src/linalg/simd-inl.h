@@ -33,6 +33,34 @@ HWY_INLINE void store_first(Vec value, int64_t count, double* to) {
   hn::BlendedStore(value, first_lanes(count), Tag(), to);
 }
 
+// Calls visit(i) for each vector that `count` elements take up.
+template <class Visit>
+HWY_INLINE void each_vector(int64_t count, Visit visit) {
+  for (int64_t i = 0; i < count; i += kLanes) visit(i);
+}
+
+// Calls visit(i, the vector at from + i), with `padding` in the lanes past `count`.
+template <class Visit>
+HWY_INLINE void each_padded(const double* from, int64_t count, Vec padding, Visit visit) {
+  int64_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) visit(i, load(from + i));
+  if (i < count) visit(i, hn::IfThenElse(first_lanes(count - i), load(from + i), padding));
+}
+
+// Lane i of the result is the sum of the lanes of vector(i).
+template <int64_t kCount = kLanes, class Vector>
+HWY_INLINE Vec lane_sums(Vector vector, int64_t first = 0) {
+  if constexpr (kCount == 1) {
+    return vector(first);
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    const Vec lower = lane_sums<kCount / 2>(vector, first);
+    const Vec upper = lane_sums<kCount / 2>(vector, first + kCount / 2);
+    return hn::ConcatEven(Tag(), upper, lower) + hn::ConcatOdd(Tag(), upper, lower);
+#endif
+  }
+}
+
 // to[i] = value(i) for exactly `count` elements. `value` may read a vector past the end of a padded buffer.
 template <class Value>
 HWY_INLINE void fill_with(double* to, int64_t count, Value value) {
@@ -56,12 +84,12 @@ HWY_INLINE double sum_of(int64_t count, Value value) {
 }
 
 HWY_INLINE double dot(const double* first, const double* second, int64_t count) {
-  return sum_of(count, [&](int64_t i) HWY_ATTR { return load(first + i) * load(second + i); });
+  return sum_of(count, [=](int64_t i) HWY_ATTR { return load(first + i) * load(second + i); });
 }
 
 // to += factor * from
 HWY_INLINE void add_multiple(double factor, const double* from, int64_t count, double* to) {
-  fill_with(to, count, [&](int64_t i) HWY_ATTR { return hn::MulAdd(splat(factor), load(from + i), load(to + i)); });
+  fill_with(to, count, [=](int64_t i) HWY_ATTR { return hn::MulAdd(splat(factor), load(from + i), load(to + i)); });
 }
 
 }  // namespace bsm::HWY_NAMESPACE

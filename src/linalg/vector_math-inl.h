@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "linalg/simd-inl.h"
 
@@ -65,6 +66,34 @@ HWY_INLINE V vector_log1p(V x) {
       x, kEpsilon - 1, 1e300, [](auto tag, auto in) HWY_ATTR { return hn::Log1p(tag, in); },
       [](double in) { return std::log1p(in); });
 }
+
+// The sum of the logs of many normal, positive numbers, for the price of a product: exponents and mantissas go apart.
+class LogSum {
+ public:
+  HWY_INLINE LogSum() : mantissas_(splat(1)), exponents_(zeros()), faults_(zeros()) {}
+
+  HWY_INLINE void add(Vec x) {
+    faults_ += x - x;
+    mantissas_ *= take_exponent(x);
+    if (++count_ % kMostMantissas == 0) mantissas_ = take_exponent(mantissas_);
+  }
+  HWY_INLINE double total() const { return lane_sum(hn::MulAdd(exponents_, splat(std::numbers::ln2), hn::Log(Tag(), mantissas_)) + faults_); }
+
+ private:
+  static constexpr int64_t kMostMantissas = 512;
+
+  HWY_INLINE Vec take_exponent(Vec x) {
+    const hn::RebindToUnsigned<Tag> bits;
+    // In the low bits of 2^52, the exponent's field reads as a number.
+    exponents_ += hn::Or(hn::BitCast(Tag(), hn::ShiftRight<52>(hn::BitCast(bits, x))), splat(0x1p52)) - splat(0x1p52 + 1023);
+    return hn::Or(hn::AndNot(splat(kInfinity), x), splat(1));
+  }
+
+  Vec mantissas_;
+  Vec exponents_;
+  Vec faults_;  // NaN once a number was not finite
+  int64_t count_ = 0;
+};
 
 }  // namespace bsm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

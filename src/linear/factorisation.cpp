@@ -23,9 +23,8 @@ int64_t rows_in_root(const GaussianPlan& plan) {
 }  // namespace
 
 Factorisation::Factorisation(std::shared_ptr<const GaussianPlan> plan, bool with_moments)
-    : plan_(std::move(plan)), width_(std::ssize(plan_->root_columns)), cells_(plan_->cell_count),
-      low_cells_(with_moments && !plan_->batches.empty() ? plan_->cell_count : 0),
-      adjoints_(with_moments ? plan_->operand_starts.back() : 0), registers_(plan_->registers), root_(width_, rows_in_root(*plan_)),
+    : plan_(std::move(plan)), width_(std::ssize(plan_->root_columns)), cells_(plan_->cell_count * (with_moments && !plan_->batches.empty() ? 2 : 1)),
+      adjoints_(with_moments ? plan_->operand_starts.back() : 0), sources_(2 * plan_->most_registers), homes_(plan_->most_registers), root_(width_, rows_in_root(*plan_)),
       inverse_(with_moments ? width_ : 0), root_mode_(width_), row_scratch_(2 * width_),
       norms_(plan_->tested.empty() ? 0 : plan_->columns) {}
 
@@ -57,7 +56,7 @@ void Factorisation::forward(Ports in, double* out) {
     std::copy_n(in[i].value, plan.operand_starts[i + 1] - plan.operand_starts[i], cells_.data() + plan.operand_starts[i]);
   }
   std::fill_n(out, plan.parts, 0.0);
-  const FrontWork work{cells_.data(), nullptr, nullptr, registers_.data(), nullptr};
+  const FrontWork work = front_work();
   FrontTotals totals;
   for (const FrontBatch& batch : plan.batches) factorise_fronts(plan.fronts[batch.front], batch, work, out, totals);
   sparse_residual_ = -totals.residual_squares / 2;
@@ -123,21 +122,29 @@ void Factorisation::prepare_root_moments() {
   inverse_.compute(root_);
 }
 
-double Factorisation::solve_steps(bool extended, double* adjoints, const double* seeds) {
-  const GaussianPlan& plan = *plan_;
-  const int64_t stride = inverse_.stride();
-  if (width_ > 0 && !extended) inverse_.covariance(cells_.data() + plan.root_cells);
+FrontWork Factorisation::front_work() { return {cells_.data(), cells_.data() + plan_->first_register, sources_.data(), homes_.data()}; }
+
+void Factorisation::share_root_moments(bool extended) {
+  double* const covariance = cells_.data() + plan_->root_covariance;
+  if (width_ > 0 && !extended) inverse_.covariance(covariance);
   for (int64_t j = 0; j < width_; ++j) {
-    const int64_t row = plan.root_cells + j * stride;
+    cells_[plan_->root_modes + j] = root_mode_[j];
     for (int64_t k = j; extended && k < width_; ++k) {
-      std::tie(cells_[row + k], low_cells_[row + k]) = extended_dot(inverse_.row(j) + k, inverse_.row(k) + k, width_ - k);
+      double* const cell = covariance + j * inverse_.stride() + k;
+      std::tie(*cell, cell[plan_->cell_count]) = extended_dot(inverse_.row(j) + k, inverse_.row(k) + k, width_ - k);
     }
-    const int32_t column = plan.root_columns[j];
-    cells_[plan.mode_cells + column] = root_mode_[j];
-    cells_[plan.variance_cells + column] = cells_[row + j];
-    if (extended) low_cells_[plan.variance_cells + column] = low_cells_[row + j];
   }
-  const FrontWork work{cells_.data(), extended ? low_cells_.data() : nullptr, adjoints, registers_.data(), seeds};
+}
+
+double Factorisation::pull_back_steps(bool extended, const double* seeds) {
+  const GaussianPlan& plan = *plan_;
+  std::fill_n(adjoints_.data(), adjoints_.size(), 0.0);
+  if (plan.batches.empty()) return 0;
+  share_root_moments(extended);
+  FrontWork work = front_work();
+  work.low = extended ? plan.cell_count : 0;
+  work.adjoints = adjoints_.data();
+  work.seeds = seeds;
   double magnification = 0;
   for (auto batch = plan.batches.rbegin(); batch != plan.batches.rend(); ++batch) {
     const Front& front = plan.fronts[batch->front];
@@ -168,11 +175,7 @@ void Factorisation::pull_back_root_rows(double seed) {
 void Factorisation::backward(Ports in, const double* /*out*/, const double* seed) {
   const GaussianPlan& plan = *plan_;
   prepare_root_moments();
-  std::fill_n(adjoints_.data(), adjoints_.size(), 0.0);
-  if (!plan.batches.empty() && solve_steps(false, adjoints_.data(), seed) > kStiffMagnification) {
-    std::fill_n(adjoints_.data(), adjoints_.size(), 0.0);
-    solve_steps(true, adjoints_.data(), seed);
-  }
+  if (pull_back_steps(false, seed) > kStiffMagnification) pull_back_steps(true, seed);
   pull_back_root_rows(seed[plan.root_part]);
   for (size_t i = 0; i < plan.sparse_operands(); ++i) {
     if (in[i].adjoint == nullptr) continue;
@@ -203,14 +206,29 @@ void Factorisation::draw(Random& random, double* out) { substitute(&random, out)
 void Factorisation::mean(double* out) { substitute(nullptr, out); }
 
 void Factorisation::variances(double* out) {
+  const GaussianPlan& plan = *plan_;
   prepare_root_moments();
-  if (plan_->batches.empty()) {
-    const double one = 1;
-    for (int32_t j = 0; j < width_; ++j) inverse_.times_covariance(std::span(&j, 1), &one, out + plan_->root_columns[j]);
-    return;
+  const double one = 1;
+  for (int32_t j = 0; j < width_; ++j) inverse_.times_covariance(std::span(&j, 1), &one, out + plan.root_columns[j]);
+  if (plan.batches.empty()) return;
+  share_root_moments(true);
+  FrontWork work = front_work();
+  work.low = plan.cell_count;
+  Indices batch_of;
+  for (const GaussianPlan::Step& step : plan.steps) batch_of.push_back(step.batch);
+  const Lists steps = Lists::positions_by_key(batch_of, std::ssize(plan.batches));
+  // Each batch's moments are read at once, since a later one may take their cells.
+  for (int32_t number = steps.size() - 1; number >= 0; --number) {
+    const FrontBatch& batch = plan.batches[number];
+    const Front& front = plan.fronts[batch.front];
+    if (front.pivots > 0) solve_fronts(front, batch, work);
+    for (const int32_t step : steps[number]) {
+      for (int32_t j = 0; j < front.pivots; ++j) {
+        const int64_t cell = batch.first_moment + front.place(j, j) * batch.stride + plan.steps[step].lane;
+        out[plan.step_columns[step][j]] = cells_[cell] + cells_[cell + work.low];
+      }
+    }
   }
-  solve_steps(true, nullptr, nullptr);
-  for (int32_t j = 0; j < plan_->columns; ++j) out[j] = cells_[plan_->variance_cells + j] + low_cells_[plan_->variance_cells + j];
 }
 
 void Factorisation::covariance(double* out) {

@@ -51,15 +51,17 @@ class Factorisation final : public Kernel, public Conditional {
   int32_t first_unconstrained_column();
   void substitute(Random* random, double* out);
   void prepare_root_moments();
-  double solve_steps(bool extended, double* adjoints, const double* seeds);
+  FrontWork front_work();
+  void share_root_moments(bool extended);
+  double pull_back_steps(bool extended, const double* seeds);
   void pull_back_root_rows(double seed);
 
   std::shared_ptr<const GaussianPlan> plan_;
   int64_t width_;  // of the root
-  Buffer cells_;
-  Buffer low_cells_;
+  Buffer cells_;   // with moments, a second half holds what extended precision adds to the first
   Buffer adjoints_;
-  Buffer registers_;
+  std::vector<const double*> sources_;
+  std::vector<double*> homes_;
   Triangle root_;
   Inverse inverse_;
   Buffer root_mode_;
@@ -77,7 +79,7 @@ void Factorisation::each_sparse_row(Visit visit) const {
     const Front& front = plan_->fronts[batch.front];
     for (int32_t pivot = front.pivots - 1; pivot >= 0; --pivot) {
       visit(SparseRow{plan_->step_columns[step].subspan(pivot),
-                      cells_.data() + plan_->steps[step].first_cell + front.factor_cell(pivot) * batch.stride, batch.stride});
+                      cells_.data() + batch.first_factor + front.place(pivot, pivot) * batch.stride + plan_->steps[step].lane, batch.stride});
     }
   }
 }

@@ -2,6 +2,7 @@
 // target. Givens rotations, which keep light rows beside heavy ones, leave a row of R for each pivot and some rows over.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "elimination/batches.h"
@@ -9,61 +10,61 @@
 
 namespace bsm {
 
-// The rotations that a pattern of rows needs. A register is  row * (width + 1) + column.
+// The rotations that a pattern of rows needs. An entry of the front is numbered  row * (width + 1) + column.
 struct Front {
   struct Rotation {
-    int32_t keeper;  // the registers of the entry that takes the length,
-    int32_t zeroed;  // and of the one that becomes zero
+    int32_t keeper;  // the entry that takes the length,
+    int32_t zeroed;  // and the one that becomes zero
     int32_t later;   // columns after theirs
   };
 
   // `patterns` lists each row's columns; the first `reduced` columns are brought to triangular form.
   Front(int32_t columns, int32_t pivot_count, int32_t reduced, Lists patterns, std::vector<bool> moving);
 
-  // A step's cells: for each pivot its row of R from the diagonal to the target, then for each its covariances with
-  // the later columns, then the rows left over.
-  int32_t factor_cell(int32_t pivot) const { return pivot * (width + 1) - pivot * (pivot - 1) / 2; }
-  int32_t covariance_cell(int32_t pivot, int32_t column) const {
-    return factor_cell(pivots) + pivot * (width - 1) - pivot * (pivot - 1) / 2 + column - pivot - 1;
-  }
-  int32_t leftover_cell() const { return covariance_cell(pivots, pivots + 1); }
-  int32_t cells() const { return leftover_cell() + static_cast<int32_t>(leftovers.items().size()); }
+  // A step has, for each pivot, a row of R from the diagonal to the target, and a row of moments in the same places: the
+  // covariances from its own variance on, and then its mode.
+  int32_t place(int32_t pivot, int32_t column) const { return pivot * (width + 1) - pivot * (pivot + 1) / 2 + column; }
+  int32_t places() const { return place(pivots, pivots); }
   bool has_backward_work() const { return pivots > 0 || any_moves; }
-  int64_t forward_registers() const { return int64_t{rows.size() + 1} * (width + 1) + 1; }
-  int64_t backward_registers() const { return int64_t{width + 4} * (width + 4); }
+  int64_t entries() const { return int64_t{rows.size() + pivots} * (width + 1); }
+  // Each holds a block of lanes.
+  int64_t registers() const { return std::max(entries(), int64_t{width + 2} * (width + 1)) + 4; }
 
   int32_t width;
   int32_t pivots;
   Lists rows;
   std::vector<bool> moves;  // for each entry of `rows`, whether its adjoint is wanted
   bool any_moves;
-  Indices loaded;  // the register of each entry of `rows`
-  Indices cleared;
+  Indices loaded;  // the entries of `rows`
   std::vector<Rotation> rotations;
-  Indices pivot_rows;  // the first register of each
-  Lists leftovers;     // their columns
-  Indices leftover_registers;
-  Indices residuals;  // registers: the targets of rows that have nothing else left
+  Indices factor;  // the entries of the rows of R, by place
+  Lists leftovers;  // their columns
+  Indices leftover_entries;
+  Indices residuals;  // the targets of rows that have nothing else left
 };
 
+// Cell c of lane l, in any of the three ranges, is at  first + c * stride + l.
 struct FrontBatch {
-  int32_t front;
-  int64_t lanes;
-  int64_t block;
-  int64_t first_cell;  // cell c of lane l is at first_cell + c * stride + l
-  int64_t stride;
-  AccessTable entries;
-  // Each column's mode, then each column's variance, then the covariances of the separator's pairs.
-  AccessTable moments;
-  Indices parts;  // of each lane, where the integral is wanted part by part
+  int32_t front = 0;
+  int64_t lanes = 0;
+  int64_t block = 0;
+  int64_t stride = 0;
+  int64_t first_factor = 0;
+  int64_t first_leftover = 0;
+  int64_t first_moment = 0;
+  AccessTable entries{};
+  AccessTable moments{};  // for each column of the separator, its covariances from its own variance on, and its mode
+  Indices parts{};        // of each lane, where the integral is wanted part by part
 };
 
 struct FrontWork {
   double* cells;
-  double* low_cells;  // in extended precision, what each variance and covariance lost to rounding; else null
-  double* adjoints;   // null if only the moments are wanted
-  double* registers;
-  const double* seeds;  // for each part
+  double* registers;  // in the same buffer as the cells
+  const double** sources;
+  double** homes;  // like `sources`, scratch for each register
+  int64_t low = 0;  // in extended precision, the distance from a covariance to what it lost in rounding
+  double* adjoints = nullptr;
+  const double* seeds = nullptr;  // for each part
 };
 
 struct FrontTotals {

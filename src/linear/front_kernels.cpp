@@ -1,5 +1,7 @@
-// A batch of fronts, one in each lane. Every register is a block of lanes.
+// A batch of fronts, one in each lane. Values are read where they lie and written where they belong, through a table of
+// pointers to blocks of lanes. Vector stores may alias anything, so the loops work on local copies of those pointers.
 #include <algorithm>
+#include <numbers>
 
 #include "linear/front.h"
 
@@ -16,83 +18,130 @@ namespace {
 
 constexpr double kNegligibleSquares = 1e-300;
 
-HWY_INLINE void rotate(double* keeper, double* zeroed, int64_t later, int64_t block, int64_t count) {
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const Vec a = load(keeper + i);
-    const Vec b = load(zeroed + i);
-    const Vec squares = hn::MulAdd(a, a, b * b);
-    const auto negligible = squares < splat(kNegligibleSquares);
-    const Vec length = hn::Sqrt(squares);
-    const Vec inverse = splat(1) / length;
-    const Vec cosine = hn::IfThenElse(negligible, splat(1), a * inverse);
-    const Vec sine = hn::IfThenZeroElse(negligible, b * inverse);
-    store(hn::IfThenElse(negligible, a, length), keeper + i);
-    for (int64_t at = i + block, end = at + later * block; at < end; at += block) {
-      const Vec x = load(keeper + at);
-      const Vec y = load(zeroed + at);
-      store(hn::MulAdd(cosine, x, sine * y), keeper + at);
-      store(hn::NegMulAdd(sine, x, cosine * y), zeroed + at);
+class BlockFactoriser {
+ public:
+  BlockFactoriser(const Front& front, const FrontBatch& batch, const FrontWork& work, int64_t begin)
+      : front_(front), batch_(batch), sources_(work.sources), homes_(work.homes), begin_(begin),
+        count_(std::min(batch.block, batch.lanes - begin)), spare_(work.registers + front.entries() * batch.block) {
+    for (int64_t entry = 0; entry < front.entries(); ++entry) {
+      sources_[entry] = nullptr;
+      homes_[entry] = work.registers + entry * batch.block;
+    }
+    const BlockSlots slots(batch.entries, begin / batch.block, count_);
+    for (int64_t slot = 0; slot < std::ssize(front.loaded); ++slot) {
+      sources_[front.loaded[slot]] = slots.read(slot, work.cells, homes_[front.loaded[slot]]);
+    }
+    each_output(work.cells, [&](int32_t entry, double* cells) HWY_ATTR { homes_[entry] = cells; });
+    for (const Front::Rotation rotation : front.rotations) rotate(rotation);
+    each_output(work.cells, [&](int32_t entry, double* to) HWY_ATTR {
+      const double* from = sources_[entry];
+      if (from != to) each_vector(count_, [=](int64_t i) HWY_ATTR { store(from != nullptr ? load(from + i) : zeros(), to + i); });
+    });
+  }
+
+  // Calls visit(first lane, vector) for the residuals, with zeros past the last lane; or for the pivots, with ones.
+  template <class Visit>
+  HWY_INLINE void each_residual(Visit visit) const {
+    for (const int32_t entry : front_.residuals) each_padded(sources_[entry], count_, zeros(), visit);
+  }
+  template <class Visit>
+  HWY_INLINE void each_pivot(Visit visit) const {
+    for (int32_t j = 0; j < front_.pivots; ++j) each_padded(homes_[front_.factor[front_.place(j, j)]], count_, splat(1), visit);
+  }
+
+  void add_by_part(double* values) const {
+    double* const totals = spare_;
+    each_vector(count_, [=](int64_t i) HWY_ATTR { store(zeros(), totals + i); });
+    each_residual([=](int64_t i, Vec residual) HWY_ATTR { store(hn::MulAdd(splat(0.5) * residual, residual, load(totals + i)), totals + i); });
+    each_pivot([=](int64_t i, Vec pivot) HWY_ATTR { store(load(totals + i) + vector_log(hn::Abs(pivot)), totals + i); });
+    for (int64_t i = 0; i < count_; ++i) values[batch_.parts[begin_ + i]] -= totals[i];
+  }
+
+ private:
+  template <class Visit>
+  HWY_INLINE void each_output(double* cells, Visit visit) const {
+    for (int64_t c = 0; c < std::ssize(front_.factor); ++c) visit(front_.factor[c], cells + batch_.first_factor + c * batch_.stride + begin_);
+    for (int64_t c = 0; c < std::ssize(front_.leftover_entries); ++c) {
+      visit(front_.leftover_entries[c], cells + batch_.first_leftover + c * batch_.stride + begin_);
     }
   }
-}
 
-HWY_INLINE void copy_lanes(const double* from, int64_t count, double* to) {
-  for (int64_t i = 0; i < count; i += kLanes) store(load(from + i), to + i);
-}
+  HWY_INLINE void rotate(Front::Rotation rotation) const {
+    const int64_t count = count_;
+    double* const cosines = spare_;
+    double* const sines = spare_ + batch_.block;
+    const auto each_pair = [&](int32_t column, auto work) HWY_ATTR {
+      const double* x = sources_[rotation.keeper + column];
+      const double* y = sources_[rotation.zeroed + column];
+      if (x == nullptr && y == nullptr) return;
+      sources_[rotation.keeper + column] = homes_[rotation.keeper + column];
+      sources_[rotation.zeroed + column] = column == 0 ? nullptr : homes_[rotation.zeroed + column];
+      work(x, y, homes_[rotation.keeper + column], homes_[rotation.zeroed + column]);
+    };
+    each_pair(0, [=](const double* x, const double* y, double* length_out, double* /*zero*/) HWY_ATTR {
+      each_vector(count, [=](int64_t i) HWY_ATTR {
+        const Vec a = load(x + i);
+        const Vec b = load(y + i);
+        const Vec squares = hn::MulAdd(a, a, b * b);
+        const auto negligible = squares < splat(kNegligibleSquares);
+        const Vec length = hn::Sqrt(squares);
+        const Vec inverse = splat(1) / length;
+        store(hn::IfThenElse(negligible, splat(1), a * inverse), cosines + i);
+        store(hn::IfThenZeroElse(negligible, b * inverse), sines + i);
+        store(hn::IfThenElse(negligible, a, length), length_out + i);
+      });
+    });
+    for (int32_t column = 1; column <= rotation.later; ++column) {
+      each_pair(column, [=](const double* x, const double* y, double* x_out, double* y_out) HWY_ATTR {
+        const auto turn = [=](auto first, auto second) HWY_ATTR {
+          each_vector(count, [=](int64_t i) HWY_ATTR {
+            const Vec cosine = load(cosines + i);
+            const Vec sine = load(sines + i);
+            const Vec a = first ? load(x + i) : zeros();
+            const Vec b = second ? load(y + i) : zeros();
+            store(hn::MulAdd(cosine, a, sine * b), x_out + i);
+            store(hn::NegMulAdd(sine, a, cosine * b), y_out + i);
+          });
+        };
+        if (y == nullptr) return turn(std::true_type(), std::false_type());
+        if (x == nullptr) return turn(std::false_type(), std::true_type());
+        turn(std::true_type(), std::true_type());
+      });
+    }
+  }
 
-void factorise_fronts(const Front& front, const FrontBatch& batch, const FrontWork& work, double* values, FrontTotals& totals) {
-  const int64_t block = batch.block;
-  const auto at = [&](int64_t index) { return work.registers + index * block; };
-  double* const lane_values = at(front.forward_registers() - 1);
+  const Front& front_;
+  const FrontBatch& batch_;
+  const double** const sources_;  // where each entry is now; null for zero
+  double** const homes_;          // where it goes when it changes
+  const int64_t begin_;
+  const int64_t count_;
+  double* const spare_;
+};
+
+HWY_FLATTEN void factorise_fronts(const Front& front, const FrontBatch& batch, const FrontWork& work, double* values, FrontTotals& totals) {
   Vec smallest = splat(totals.smallest_pivot);
   Vec squares = zeros();
-  for (int64_t begin = 0; begin < batch.lanes; begin += block) {
-    const int64_t count = std::min(block, batch.lanes - begin);
-    const BlockSlots entries(batch.entries, begin / block, count);
-    for (size_t slot = 0; slot < front.loaded.size(); ++slot) entries.copy(static_cast<int64_t>(slot), work.cells, at(front.loaded[slot]));
-    for (const int32_t index : front.cleared) {
-      for (int64_t i = 0; i < count; i += kLanes) store(zeros(), at(index) + i);
-    }
-    for (const auto [keeper, zeroed, later] : front.rotations) rotate(at(keeper), at(zeroed), later, block, count);
-
-    double* out = work.cells + batch.first_cell + begin;
-    for (int32_t pivot = 0; pivot < front.pivots; ++pivot) {
-      for (int32_t j = 0; j <= front.width - pivot; ++j) {
-        copy_lanes(at(front.pivot_rows[pivot] + j), count, out + (front.factor_cell(pivot) + j) * batch.stride);
-      }
-    }
-    out += front.leftover_cell() * batch.stride;
-    for (const int32_t index : front.leftover_registers) copy_lanes(at(index), count, std::exchange(out, out + batch.stride));
-
-    for (int64_t i = 0; i < count; i += kLanes) {
-      Vec value = zeros();
-      for (const int32_t index : front.residuals) value = hn::MulAdd(load(at(index) + i), load(at(index) + i), value);
-      squares += hn::IfThenElseZero(first_lanes(count - i), value);
-      value *= splat(-0.5);
-      for (const int32_t index : front.pivot_rows) {
-        const Vec pivot = hn::IfThenElse(first_lanes(count - i), hn::Abs(load(at(index) + i)), splat(1));
-        smallest = hn::Min(smallest, pivot);
-        value -= vector_log(pivot);
-      }
-      store(value, lane_values + i);
-    }
-    if (batch.parts.empty()) {
-      values[0] += sum_of(count, [&](int64_t i) HWY_ATTR { return load(lane_values + i); });
-    } else {
-      for (int64_t i = 0; i < count; ++i) values[batch.parts[begin + i]] += lane_values[i];
-    }
+  LogSum logs;
+  for (int64_t begin = 0; begin < batch.lanes; begin += batch.block) {
+    const BlockFactoriser block(front, batch, work, begin);
+    block.each_residual([&](int64_t, Vec residual) HWY_ATTR { squares = hn::MulAdd(residual, residual, squares); });
+    block.each_pivot([&](int64_t, Vec pivot) HWY_ATTR {
+      smallest = hn::Min(smallest, hn::Abs(pivot));
+      logs.add(hn::Abs(pivot));
+    });
+    if (!batch.parts.empty()) block.add_by_part(values);
   }
+  const double residual_squares = lane_sum(squares);
   totals.smallest_pivot = hn::GetLane(hn::MinOfLanes(Tag(), smallest));
-  totals.residual_squares += lane_sum(squares);
+  totals.residual_squares += residual_squares;
+  if (batch.parts.empty()) values[0] -= logs.total() + residual_squares / 2;
 }
 
 // A sum of products, which in extended precision also keeps what each rounding lost.
 template <bool kExtended>
 struct Sum {
   HWY_INLINE Sum() : high(zeros()), low(zeros()) {}
-
-  Vec high;
-  Vec low;
 
   HWY_INLINE void add(Vec factor, Vec value, Vec value_low) {
     if constexpr (kExtended) {
@@ -110,126 +159,156 @@ struct Sum {
       high = hn::MulAdd(factor, value, high);
     }
   }
+  HWY_INLINE void add(Vec factor, const double* value, int64_t to_low) { add(factor, load(value), kExtended ? load(value + to_low) : zeros()); }
+
+  Vec high;
+  Vec low;
 };
 
-// One block's backward pass. The covariance is kept whole, in the upper triangle of a square of registers.
+// The pointers of a short sum in registers, or those of a long one in a table.
+template <int64_t kFixed>
+struct Pointers {
+  template <class Nth>
+  HWY_INLINE Pointers(int64_t count, const double** table, Nth nth) : count_(count), table_(table) {
+    for (int64_t i = 0; i < size(); ++i) (kFixed > 0 ? fixed_[i] : table_[i]) = nth(i);
+  }
+  HWY_INLINE int64_t size() const { return kFixed > 0 ? kFixed : count_; }
+  HWY_INLINE const double* operator[](int64_t i) const { return kFixed > 0 ? fixed_[i] : table_[i]; }
+
+ private:
+  int64_t count_;
+  const double** table_;
+  std::array<const double*, kFixed + 1> fixed_{};
+};
+
+template <class Work>
+HWY_INLINE void with_count(int64_t count, Work work) {
+  if (count == 1) return work(std::integral_constant<int64_t, 1>());
+  if (count == 2) return work(std::integral_constant<int64_t, 2>());
+  work(std::integral_constant<int64_t, 0>());
+}
+
+// One block's backward pass. Row j of the table holds column j's covariances and, last, its mode.
 template <bool kExtended>
 class BlockSolver {
  public:
   BlockSolver(const Front& front, const FrontBatch& batch, const FrontWork& work, int64_t begin)
-      : front_(front), batch_(batch), work_(work), begin_(begin), width_(front.width), block_(batch.block),
-        count_(std::min(block_, batch.lanes - begin)), low_(front.backward_registers() * block_),
-        modes_(work.registers + width_ * width_ * block_), row_(modes_ + width_ * block_), spare_(row_ + (width_ + 1) * block_) {}
-
-  HWY_INLINE void solve_pivots() const {
-    const BlockSlots moments(batch_.moments, begin_ / block_, count_);
-    const auto fetch = [&](int64_t slot, double* to) HWY_ATTR {
-      moments.copy(slot, work_.cells, to);
-      if constexpr (kExtended) moments.copy(slot, work_.low_cells, to + low_);
-    };
-    for (int64_t j = front_.pivots, pair = 2 * width_; j < width_; ++j) {
-      moments.copy(j, work_.cells, modes_ + j * block_);
-      fetch(width_ + j, covariance(j, j));
-      for (int64_t k = j + 1; k < width_; ++k) fetch(pair++, covariance(j, k));
-    }
-    for (int32_t j = front_.pivots - 1; j >= 0; --j) {
-      solve_pivot(j);
-      moments.write(j, modes_ + j * block_, work_.cells);
-      moments.write(width_ + j, covariance(j, j), work_.cells);
-      if constexpr (kExtended) moments.write(width_ + j, covariance(j, j) + low_, work_.low_cells);
-      for (int32_t k = j + 1; k < width_; ++k) {
-        const int64_t cell = own_cell(front_.covariance_cell(j, k));
-        copy_lanes(covariance(j, k), count_, work_.cells + cell);
-        if constexpr (kExtended) copy_lanes(covariance(j, k) + low_, count_, work_.low_cells + cell);
+      : front_(front), batch_(batch), work_(work), begin_(begin), width_(front.width), count_(std::min(batch.block, batch.lanes - begin)),
+        row_(width_ * (width_ + 1)), table_(work.sources + row_) {
+    const BlockSlots slots(batch.moments, begin / batch.block, count_);
+    for (int64_t j = front.pivots, slot = 0; j < width_; ++j) {
+      for (int64_t k = j; k <= width_; ++k, ++slot) {
+        double* const spare = spare_register(j * (width_ + 1) + k);
+        set_moment(j, k, slots.read(slot, work.cells, spare));
+        if (kExtended) slots.read(slot, work.cells + work.low, spare + work.low);
       }
     }
+    for (int32_t j = front.pivots - 1; j >= 0; --j) with_count(width_ - j - 1, [&](auto fixed) HWY_ATTR { solve_pivot<fixed>(j); });
   }
 
   HWY_INLINE Vec pull_back_rows() const {
-    double* const seeds = spare_;
+    double* const seeds = spare_register(row_ + width_ + 1);
     if (batch_.parts.empty()) {
-      for (int64_t i = 0; i < count_; i += kLanes) store(splat(work_.seeds[0]), seeds + i);
+      each_vector(count_, [=, seed = splat(work_.seeds[0])](int64_t i) HWY_ATTR { store(seed, seeds + i); });
     } else {
       for (int64_t i = 0; i < count_; ++i) seeds[i] = work_.seeds[batch_.parts[begin_ + i]];
     }
     Vec magnification = zeros();
     for (int32_t row = 0; row < front_.rows.size(); ++row) {
-      const auto first = front_.moves.begin() + front_.rows.start(row);
-      const auto end = first + std::ssize(front_.rows[row]);
-      if (std::find(first, end, true) != end) magnification = hn::Max(magnification, pull_back_row(row, seeds));
+      const std::span<const int32_t> columns = front_.rows[row];
+      const auto moves = front_.moves.begin() + front_.rows.start(row);
+      if (std::count(moves, moves + std::ssize(columns), true) == 0) continue;
+      const int64_t count = std::ssize(columns) - static_cast<int64_t>(columns.back() == width_);
+      with_count(count, [&](auto fixed) HWY_ATTR { magnification = hn::Max(magnification, pull_back_row<fixed>(row, count, seeds)); });
     }
     return magnification;
   }
 
  private:
-  int64_t own_cell(int64_t cell) const { return batch_.first_cell + cell * batch_.stride + begin_; }
-  double* covariance(int64_t j, int64_t k) const { return work_.registers + (std::min(j, k) * width_ + std::max(j, k)) * block_; }
-
-  HWY_INLINE void add(Sum<kExtended>& sum, Vec factor, const double* value) const {
-    sum.add(factor, load(value), kExtended ? load(value + low_) : zeros());
+  double* spare_register(int64_t index) const { return work_.registers + index * batch_.block; }
+  double* own(int64_t first, int32_t j, int64_t k) const {
+    return work_.cells + first + front_.place(j, static_cast<int32_t>(k)) * batch_.stride + begin_;
   }
-  HWY_INLINE void keep(const Sum<kExtended>& sum, double* to) const {
-    store(sum.high, to);
-    if constexpr (kExtended) store(sum.low, to + low_);
+  const double* moment(int64_t j, int64_t k) const { return work_.sources[j * (width_ + 1) + k]; }
+  void set_moment(int64_t j, int64_t k, const double* lanes) const {
+    work_.sources[j * (width_ + 1) + k] = lanes;
+    if (k < width_) work_.sources[k * (width_ + 1) + j] = lanes;
   }
 
-  // x_j = (z - sum R_jk x_k) / R_jj + noise / R_jj
+  // x_j = z / R_jj + sum slope_k x_k + noise / R_jj,  with  slope_k = -R_jk / R_jj
+  template <int64_t kFixed>
   HWY_INLINE void solve_pivot(int32_t j) const {
-    const double* const factor = work_.cells + own_cell(front_.factor_cell(j));
+    const int64_t later = kFixed > 0 ? kFixed : width_ - j - 1;
     const int64_t stride = batch_.stride;
-    double* const inverses = row_ + j * block_;
-    for (int64_t i = 0; i < count_; i += kLanes) {
+    const int64_t block = batch_.block;
+    const int64_t low = work_.low;
+    const double* const factor = own(batch_.first_factor, j, j);
+    double* const out = own(batch_.first_moment, j, j);
+    double* const slopes = spare_register(row_);
+    const Pointers<kFixed> modes(later, table_, [&](int64_t l) { return moment(j + 1 + l, width_); });
+    each_vector(count_, [=](int64_t i) HWY_ATTR {
       const Vec inverse = splat(1) / load(factor + i);
-      Vec mode = load(factor + (width_ - j) * stride + i) * inverse;
-      for (int64_t k = j + 1; k < width_; ++k) {
-        const Vec slope = hn::Neg(load(factor + (k - j) * stride + i) * inverse);
-        mode = hn::MulAdd(slope, load(modes_ + k * block_ + i), mode);
-        store(slope, row_ + k * block_ + i);
+      Vec mode = load(factor + (later + 1) * stride + i) * inverse;
+      for (int64_t l = 0; l < later; ++l) {
+        const Vec slope = hn::Neg(load(factor + (l + 1) * stride + i) * inverse);
+        mode = hn::MulAdd(slope, load(modes[l] + i), mode);
+        store(slope, slopes + l * block + i);
       }
-      store(mode, modes_ + j * block_ + i);
-      store(inverse, inverses + i);
-    }
+      store(mode, out + (later + 1) * stride + i);
+      store(inverse, slopes + later * block + i);
+    });
+    set_moment(j, width_, out + (later + 1) * stride);
     // The variance comes last, since it needs the covariances.
-    for (int64_t k = width_ - 1; k >= j; --k) {
-      for (int64_t i = 0; i < count_; i += kLanes) {
+    for (int64_t k = later; k >= 0; --k) {
+      const Pointers<kFixed> known(later, table_, [&](int64_t l) { return moment(j + 1 + l, j + k); });
+      each_vector(count_, [=](int64_t i) HWY_ATTR {
         Sum<kExtended> sum;
-        if (k == j) sum.add(load(inverses + i), load(inverses + i), zeros());
-        for (int64_t l = j + 1; l < width_; ++l) add(sum, load(row_ + l * block_ + i), covariance(l, k) + i);
-        keep(sum, covariance(j, k) + i);
-      }
+        if (k == 0) sum.add(load(slopes + later * block + i), load(slopes + later * block + i), zeros());
+        for (int64_t l = 0; l < later; ++l) sum.add(load(slopes + l * block + i), known[l] + i, low);
+        store(sum.high, out + k * stride + i);
+        if (kExtended) store(sum.low, out + k * stride + i + low);
+      });
+      set_moment(j, j + k, out + k * stride);
     }
   }
 
   // With r = b - a x, the adjoint of a is  r x - a Cov  and that of b is -r.
-  HWY_INLINE Vec pull_back_row(int32_t row, const double* seeds) const {
-    const BlockSlots entries(batch_.entries, begin_ / block_, count_);
+  template <int64_t kFixed>
+  HWY_INLINE Vec pull_back_row(int32_t row, int64_t count, const double* seeds) const {
+    const BlockSlots slots(batch_.entries, begin_ / batch_.block, count_);
     const std::span<const int32_t> columns = front_.rows[row];
     const int64_t first = front_.rows.start(row);
-    const bool has_target = columns.back() == width_;
-    const int64_t count = std::ssize(columns) - static_cast<int64_t>(has_target);
-    double* const residuals = spare_ + block_;
-    double* const adjoint = spare_ + 2 * block_;
-    for (int64_t e = 0; e < std::ssize(columns); ++e) entries.copy(first + e, work_.cells, row_ + e * block_);
-    Vec magnification = zeros();
-    for (int64_t i = 0; i < count_; i += kLanes) {
-      Vec residual = has_target ? load(row_ + count * block_ + i) : zeros();
-      for (int64_t e = 0; e < count; ++e) residual = hn::NegMulAdd(load(row_ + e * block_ + i), load(modes_ + columns[e] * block_ + i), residual);
+    const int64_t low = work_.low;
+    const auto read = [&](int64_t e) HWY_ATTR { return slots.read(first + e, work_.cells, spare_register(row_ + e)); };
+    const Pointers<kFixed> entries(count, table_, read);
+    const double* const target = count < std::ssize(columns) ? read(count) : nullptr;
+    double* const residuals = spare_register(row_ + width_ + 2);
+    double* const spare = spare_register(row_ + width_ + 3);
+    const Pointers<kFixed> modes(count, table_ + count, [&](int64_t e) { return moment(columns[e], width_); });
+    each_vector(count_, [=](int64_t i) HWY_ATTR {
+      Vec residual = target != nullptr ? load(target + i) : zeros();
+      for (int64_t e = 0; e < entries.size(); ++e) residual = hn::NegMulAdd(load(entries[e] + i), load(modes[e] + i), residual);
       store(residual, residuals + i);
-      store(hn::Neg(residual * load(seeds + i)), adjoint + i);
+    });
+    if (target != nullptr && front_.moves[first + count]) {
+      slots.add(first + count, work_.adjoints, spare, [=](int64_t i) HWY_ATTR { return hn::Neg(load(residuals + i) * load(seeds + i)); });
     }
-    if (has_target && front_.moves[first + count]) entries.add(first + count, adjoint, work_.adjoints);
+    Vec magnification = zeros();
     for (int64_t e = 0; e < count; ++e) {
       if (!front_.moves[first + e]) continue;
-      const int64_t k = columns[e];
-      for (int64_t i = 0; i < count_; i += kLanes) {
+      const double* const mode = moment(columns[e], width_);
+      const Pointers<kFixed> known(count, table_ + count, [&](int64_t l) { return moment(columns[l], columns[e]); });
+      slots.add(first + e, work_.adjoints, spare, [=](int64_t i) HWY_ATTR {
         Sum<kExtended> sum;
-        for (int64_t l = 0; l < count; ++l) add(sum, load(row_ + l * block_ + i), covariance(columns[l], k) + i);
-        const Vec spread = kExtended ? sum.high + sum.low : sum.high;
-        store(hn::MulSub(load(residuals + i), load(modes_ + k * block_ + i), spread) * load(seeds + i), adjoint + i);
-        const Vec entry = load(row_ + e * block_ + i);
-        magnification = hn::Max(magnification, hn::IfThenElseZero(first_lanes(count_ - i), entry * entry * load(covariance(k, k) + i)));
-      }
-      entries.add(first + e, adjoint, work_.adjoints);
+        for (int64_t l = 0; l < entries.size(); ++l) sum.add(load(entries[l] + i), known[l] + i, low);
+        return hn::MulSub(load(residuals + i), load(mode + i), kExtended ? sum.high + sum.low : sum.high) * load(seeds + i);
+      });
+      if (kExtended || count == 1) continue;
+      const double* const variance = moment(columns[e], columns[e]);
+      each_padded(entries[e], count_, zeros(), [&, variance](int64_t i, Vec entry) HWY_ATTR {
+        const Vec magnified = entry * entry * load(variance + i);
+        magnification = hn::IfThenElse(magnified > magnification, magnified, magnification);
+      });
     }
     return magnification;
   }
@@ -239,36 +318,31 @@ class BlockSolver {
   const FrontWork work_;
   const int64_t begin_;
   const int64_t width_;
-  const int64_t block_;
   const int64_t count_;
-  const int64_t low_;  // from a register to its low part
-  double* const modes_;
-  double* const row_;
-  double* const spare_;
+  const int64_t row_;  // the first register after the table's
+  const double** const table_;
 };
 
 template <bool kExtended>
-double solve_blocks(const Front& front, const FrontBatch& batch, const FrontWork& work) {
+HWY_FLATTEN double solve_blocks(const Front& front, const FrontBatch& batch, const FrontWork& work) {
   Vec magnification = zeros();
   for (int64_t begin = 0; begin < batch.lanes; begin += batch.block) {
     const BlockSolver<kExtended> solver(front, batch, work, begin);
-    solver.solve_pivots();
     if (work.adjoints != nullptr && front.any_moves) magnification = hn::Max(magnification, solver.pull_back_rows());
   }
   return hn::GetLane(hn::MaxOfLanes(Tag(), magnification));
 }
 
 double solve_fronts(const Front& front, const FrontBatch& batch, const FrontWork& work) {
-  return work.low_cells != nullptr ? solve_blocks<true>(front, batch, work) : solve_blocks<false>(front, batch, work);
+  return work.low != 0 ? solve_blocks<true>(front, batch, work) : solve_blocks<false>(front, batch, work);
 }
 
 std::pair<double, double> extended_dot(const double* first, const double* second, int64_t count) {
   Sum<true> lanes;
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const auto inside = first_lanes(std::min(count - i, kLanes));
-    lanes.add(hn::IfThenElseZero(inside, load(first + i)), hn::IfThenElseZero(inside, load(second + i)), zeros());
-  }
-  std::array<double, kLanes> highs;
+  each_padded(first, count, zeros(), [&](int64_t i, Vec entry) HWY_ATTR {
+    lanes.add(entry, hn::IfThenZeroElse(entry == zeros(), load(second + i)), zeros());
+  });
+  std::array<double, kLanes> highs{};
   store(lanes.high, highs.data());
   Sum<true> total;
   for (const double high : highs) total.add(splat(1), splat(high), zeros());

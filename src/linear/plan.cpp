@@ -20,7 +20,7 @@ class StepPlanner {
   StepPlanner(GaussianPlan& plan, const Ordering& ordering, SparseRows rows, const std::vector<bool>& moves, MemoryLimit memory)
       : plan_(plan), ordering_(ordering), rows_(std::move(rows)), moves_(moves), memory_(memory), inputs_(plan.operand_starts.back()),
         originals_(rows_.columns.size()), root_(ordering.steps.size()), owner_(plan.columns, root_), newest_(root_ + 1, -1),
-        lowest_level_(root_ + 1), local_(plan.columns + 1), next_id_(inputs_) {
+        lowest_level_(root_ + 1), local_(plan.columns + 1){
     for (int32_t owner = 0; owner < root_; ++owner) {
       for (const int32_t column : ordering.steps[owner].first(ordering.pivots[owner])) {
         owner_[column_at_.size()] = owner;
@@ -46,7 +46,7 @@ class StepPlanner {
     for (int32_t owner = 0; owner < root_; ++owner) {
       plan_.step_columns.add(picked(column_at_, positions_[owner]));
       const Step& step = steps_[last_step_[owner]];
-      plan_.steps.push_back({step.first_cell, step.batch});
+      plan_.steps.push_back({step.batch, step.lane});
     }
     plan_root();
   }
@@ -54,9 +54,9 @@ class StepPlanner {
  private:
   struct Step {
     int32_t owner;
-    int32_t first_id;  // its leftovers' entries have ids from here on, until the cells are laid out
-    int32_t first_cell = 0;
+    int32_t first_leftover;  // a row
     int32_t batch = 0;
+    int32_t lane = 0;
   };
 
   void send(int32_t row, int32_t level) {
@@ -137,13 +137,13 @@ class StepPlanner {
     const std::span<const int32_t> columns = positions_[owner];
     for (const int32_t row : rows) level = std::max(level, levels_[row]);
     const Front& front = front_for(rows, static_cast<int32_t>(columns.size()), pivots, reduced, level);
-    steps_.push_back({owner, next_id_});
+    steps_.push_back({owner, rows_.columns.size()});
     step_rows_.add(rows);
     memory_.require_doubles(2 * static_cast<double>(rows_.cells.size()), "the plan");
     for (int32_t leftover = 0; leftover < front.leftovers.size(); ++leftover) {
       for (const int32_t column : front.leftovers[leftover]) {
         rows_.columns.push(column == front.width ? plan_.columns : columns[column]);
-        rows_.cells.push_back(next_id_++);
+        rows_.cells.push_back(-1);  // until the cells are laid out
       }
       send(rows_.columns.close(), level + 1);
     }
@@ -152,43 +152,84 @@ class StepPlanner {
 
   void lay_out(const std::vector<Batches::Batch>& batches) {
     const int64_t root_width = plan_.columns - first_root_;
-    plan_.mode_cells = round_up(inputs_, kMaxLanes);
-    plan_.variance_cells = plan_.mode_cells + round_up(plan_.columns, kMaxLanes);
-    plan_.root_cells = plan_.variance_cells + round_up(plan_.columns, kMaxLanes);
-    int64_t used = plan_.root_cells + (batches.empty() ? 0 : round_up(root_width, kMaxLanes) * padded_stride(root_width));
-    Indices cell_of_id = iota(next_id_);
+    const int64_t covariances = batches.empty() ? 0 : round_up(root_width, kMaxLanes) * padded_stride(root_width);
+    CellAllocator cells(inputs_);
+    plan_.root_modes = cells.take(root_width);
+    plan_.root_covariance = cells.take(covariances);
+    int64_t registers = 0;
     for (const auto& [shape, members] : batches) {
       const Front& front = plan_.fronts[shape];
-      const int64_t lanes = std::ssize(members);
-      const int64_t stride = round_up(lanes, kMaxLanes);
-      const int64_t block = std::min(stride, block_lanes(std::max(front.forward_registers(), int64_t{front.width} * (front.width + 2))));
-      plan_.registers = std::max(plan_.registers, block * std::max(front.forward_registers(), 2 * front.backward_registers()));
-      checked_count(static_cast<double>(used + front.cells() * stride), "the plan");
-      for (int64_t lane = 0; lane < lanes; ++lane) {
-        Step& step = steps_[members[lane]];
-        step.first_cell = static_cast<int32_t>(used + lane);
-        step.batch = static_cast<int32_t>(plan_.batches.size());
-        for (int32_t cell = front.leftover_cell(); cell < front.cells(); ++cell) {
-          cell_of_id[step.first_id + cell - front.leftover_cell()] = static_cast<int32_t>(step.first_cell + cell * stride);
-        }
+      for (int32_t lane = 0; lane < std::ssize(members); ++lane) {
+        steps_[members[lane]].batch = static_cast<int32_t>(plan_.batches.size());
+        steps_[members[lane]].lane = lane;
       }
-      plan_.batches.push_back({shape, lanes, block, used, stride, {}, {}, {}});
-      used += front.cells() * stride;
+      FrontBatch& batch = plan_.batches.emplace_back(FrontBatch{.front = shape, .lanes = std::ssize(members)});
+      // An odd number of vectors keeps a step's cells off each other's cache sets.
+      batch.stride = padded_stride(batch.lanes);
+      batch.block = std::min(batch.stride, block_lanes(std::ssize(front.loaded) + front.places()));
+      batch.first_factor = cells.take(front.places() * batch.stride);
+      plan_.most_registers = std::max(plan_.most_registers, front.registers());
+      registers = std::max(registers, batch.block * front.registers());
     }
-    plan_.cell_count = used + kMaxLanes;
-    for (int32_t& cell : rows_.cells) cell = cell_of_id[cell];
+    lay_out_leftovers(batches, cells);
+    lay_out_moments(batches, cells);
+    plan_.first_register = cells.take(registers);
+    plan_.cell_count = cells.end();
   }
 
-  // The cell of the covariance of two positions, the first one earlier.
-  int32_t covariance_cell(int32_t first, int32_t second) const {
+  // Leftovers and moments give their cells back after their last reader, so that a long chain stays in the cache.
+  void lay_out_leftovers(const std::vector<Batches::Batch>& batches, CellAllocator& cells) {
+    const auto count = static_cast<int32_t>(batches.size());
+    Indices reader(rows_.columns.size(), count);
+    for (int32_t step = 0; step < std::ssize(steps_); ++step) {
+      for (const int32_t row : step_rows_[step]) reader[row] = steps_[step].batch;
+    }
+    for (int32_t number = 0; number < count; ++number) {
+      FrontBatch& batch = plan_.batches[number];
+      const Front& front = plan_.fronts[batch.front];
+      int32_t last_reader = number;
+      for (const int32_t step : batches[number].steps) {
+        for (int32_t i = 0; i < front.leftovers.size(); ++i) last_reader = std::max(last_reader, reader[steps_[step].first_leftover + i]);
+      }
+      batch.first_leftover = cells.borrow(std::ssize(front.leftover_entries) * batch.stride, number, last_reader);
+      for (const int32_t step : batches[number].steps) {
+        int32_t* own = rows_.cells.data() + rows_.columns.start(steps_[step].first_leftover);
+        for (int64_t c = 0; c < std::ssize(front.leftover_entries); ++c) {
+          own[c] = static_cast<int32_t>(batch.first_leftover + c * batch.stride + steps_[step].lane);
+        }
+      }
+    }
+  }
+
+  // The backward pass takes the batches in reverse, so its clock goes on from the forward one's.
+  void lay_out_moments(const std::vector<Batches::Batch>& batches, CellAllocator& cells) {
+    const auto count = static_cast<int32_t>(batches.size());
+    Indices last_reader = iota(count);
+    for (const Step& step : steps_) {
+      for (const int32_t position : positions_[step.owner]) {
+        if (position >= first_root_) break;
+        int32_t& reader = last_reader[steps_[last_step_[owner_[position]]].batch];
+        reader = std::min(reader, step.batch);
+      }
+    }
+    for (int32_t number = count - 1; number >= 0; --number) {
+      FrontBatch& batch = plan_.batches[number];
+      batch.first_moment = cells.borrow(plan_.fronts[batch.front].places() * batch.stride, 2 * count - number, 2 * count - last_reader[number]);
+    }
+  }
+
+  // The cell of the covariance of two positions, the first no later; or of the first one's mode, if the second is the target.
+  int32_t moment_cell(int32_t first, int32_t second) const {
     if (first >= first_root_) {
-      return static_cast<int32_t>(plan_.root_cells + (first - first_root_) * padded_stride(plan_.columns - first_root_) + second - first_root_);
+      const int64_t row = first - first_root_;
+      if (second == plan_.columns) return static_cast<int32_t>(plan_.root_modes + row);
+      return static_cast<int32_t>(plan_.root_covariance + row * padded_stride(plan_.columns - first_root_) + second - first_root_);
     }
     const std::span<const int32_t> columns = positions_[owner_[first]];
     const Step& step = steps_[last_step_[owner_[first]]];
     const FrontBatch& batch = plan_.batches[step.batch];
     const auto column = static_cast<int32_t>(std::ranges::lower_bound(columns, second) - columns.begin());
-    return static_cast<int32_t>(step.first_cell + plan_.fronts[batch.front].covariance_cell(first - columns[0], column) * batch.stride);
+    return static_cast<int32_t>(batch.first_moment + plan_.fronts[batch.front].place(first - columns[0], column) * batch.stride + step.lane);
   }
 
   void connect(FrontBatch& batch, std::span<const int32_t> members, const Indices& column_parts) const {
@@ -202,11 +243,9 @@ class StepPlanner {
     if (!front.has_backward_work()) return;
     batch.moments = AccessTable(batch.lanes, batch.block, [&](int64_t lane, Indices& cells) {
       const std::span<const int32_t> columns = positions_[steps_[members[lane]].owner];
-      for (const int64_t first : {plan_.mode_cells, plan_.variance_cells}) {
-        for (const int32_t position : columns) cells.push_back(static_cast<int32_t>(first + column_at_[position]));
-      }
       for (size_t j = front.pivots; j < columns.size(); ++j) {
-        for (size_t k = j + 1; k < columns.size(); ++k) cells.push_back(covariance_cell(columns[j], columns[k]));
+        for (size_t k = j; k < columns.size(); ++k) cells.push_back(moment_cell(columns[j], columns[k]));
+        cells.push_back(moment_cell(columns[j], plan_.columns));
       }
     });
   }
@@ -244,7 +283,6 @@ class StepPlanner {
   Indices last_step_;
   Indices local_;
   Indices shape_;
-  int32_t next_id_;
   Batches batches_;
   std::vector<Step> steps_;
   Lists step_rows_;
@@ -254,7 +292,7 @@ class StepPlanner {
 
 double GaussianPlan::doubles_needed() const {
   const int64_t width = std::ssize(root_columns);
-  return static_cast<double>(2 * cell_count + operand_starts.back() + registers) + Triangle::doubles_needed(width) + Inverse::doubles_needed(width);
+  return static_cast<double>(2 * cell_count + operand_starts.back()) + Triangle::doubles_needed(width) + Inverse::doubles_needed(width);
 }
 
 Indices elimination_positions(const Ordering& ordering, int32_t columns) {

@@ -33,20 +33,19 @@ struct GaussianPlan {
   Lists part_cells;          // with several parts, the input cells of each
   int32_t root_part = 0;
 
-  // By column; then the root's covariance.
-  int64_t mode_cells = 0;
-  int64_t variance_cells = 0;
-  int64_t root_cells = 0;
-  int64_t cell_count = 0;
-  int64_t registers = 0;
+  int64_t root_modes = 0;  // first cells
+  int64_t root_covariance = 0;
+  int64_t first_register = 0;
+  int64_t cell_count = 0;  // with the registers
+  int64_t most_registers = 0;
 
   std::vector<Front> fronts;
   std::vector<FrontBatch> batches;
 
   // The sparse rows of R, for the work that is not batched.
   struct Step {
-    int32_t first_cell;
     int32_t batch;
+    int32_t lane;
   };
   Lists step_columns;
   std::vector<Step> steps;
