@@ -27,6 +27,8 @@ class AccessTable {
 
   int64_t slots() const { return slots_; }
   const Access* of_block(int64_t block) const { return accesses_.data() + block * slots_; }
+  // Whether the slot lists the same cells in the first block of both tables.
+  bool lists_the_same(const AccessTable& other, int64_t slot, int64_t lanes) const;
   const int32_t* list(Access access) const { return lists_.data() + access.first; }
 
  private:

@@ -40,16 +40,26 @@ struct Block {
     each([&](Vec& value, int64_t row, int64_t column) HWY_ATTR { store(value, to + row * stride + column); });
   }
 
-  // Adds the sum over k < depth of left[row * row_step + k * depth_step] * right[k, :].
+  // Adds the sum over k < depth of left[row * row_step + k * depth_step] * right[k, :], to the vectors [kBegin, kEnd).
+  template <int64_t kBegin = 0, int64_t kEnd = Vectors>
   HWY_INLINE void add_product(const double* left, int64_t row_step, int64_t depth_step, const double* right,
                               int64_t right_stride, int64_t depth) {
 #pragma GCC unroll 1
     for (int64_t k = 0; k < depth; ++k, left += depth_step, right += right_stride) {
       each([&](Vec& value, int64_t row, int64_t column)
-               HWY_ATTR { value = hn::MulAdd(splat(left[row * row_step]), load(right + column), value); });
+               HWY_ATTR {
+        if (column >= kBegin * kLanes && column < kEnd * kLanes) value = hn::MulAdd(splat(left[row * row_step]), load(right + column), value);
+      });
     }
   }
 };
+
+// Calls visit(i) for i from 0 up to kCount, with i a constant.
+template <int64_t kCount, class Visit>
+HWY_INLINE void each_constant(Visit visit) {
+  if constexpr (kCount > 1) each_constant<kCount - 1>(visit);
+  visit(std::integral_constant<int64_t, kCount - 1>());
+}
 
 // Covers the columns [begin, end), both multiples of kLanes, with visit(block, first column).
 template <class Visit>

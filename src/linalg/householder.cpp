@@ -1,4 +1,5 @@
-// Row-major, in panels one vector wide. Reflector j is I - gain u u' with u = (head, column j of the tile), left
+// The tile is row-major and goes in panels one vector wide, each transposed while it is factorised.
+// Reflector j is I - gain u u' with u = (head, column j of the tile), left
 // unnormalised: one pass over the tile applies it to the panel and gathers the products that the next one needs.
 #include "linalg/householder.h"
 
@@ -29,53 +30,76 @@ struct Reflectors {
   std::array<std::array<double, kLanes>, kLanes> products;  // products[j][i]: column j of the tile by column i
 };
 
+HWY_INLINE void transpose(Block<1>& block) {
+#if HWY_TARGET != HWY_SCALAR
+#pragma GCC unroll 3
+  for (int64_t round = 1; round < kLanes; round *= 2) {
+    Block<1> before = block;
+    block.each([&](Vec& value, int64_t row, int64_t) HWY_ATTR {
+      const Vec lower = before.at[2 * row % kLanes][0];
+      const Vec upper = before.at[2 * row % kLanes + 1][0];
+      value = 2 * row < kLanes ? hn::ConcatEven(Tag(), upper, lower) : hn::ConcatOdd(Tag(), upper, lower);
+    });
+  }
+#endif
+  static_cast<void>(block);
+}
+
 class PanelFold {
  public:
   PanelFold(const Fold& fold, int64_t first, int64_t rows, bool& stiff)
       : fold_(fold), first_(first), rows_(rows), count_(std::min(kLanes, fold.columns - first)), stiff_(stiff) {}
 
-  void run() {
-    const double* from = fold_.tile + first_;
-    const int64_t stride = fold_.stride;
-    for (double *to = panel_row(0), *end = panel_row(rows_); to < end; to += kLanes, from += stride) store(load(from), to);
+  HWY_FLATTEN void run() {
+    each_vector(rows_, [tile = fold_.tile + first_, stride = fold_.stride, panel = fold_.reflectors](int64_t row) HWY_ATTR {
+      Block<1> block;
+      block.read(tile + row * stride, stride);
+      transpose(block);
+      block.write(panel + row, kReflectorStride);
+    });
     for (int64_t column = 0; column < count_;) {
       Reflectors reflectors;
       column = factorise(column, reflectors);
-      each_strip(first_ + kLanes, round_up(fold_.columns, kLanes),
-                 [&](auto vectors, int64_t begin) HWY_ATTR { update_strip<vectors>(reflectors, begin); });
+      each_strip(first_ + kLanes, round_up(fold_.columns, kLanes), [&](auto vectors, int64_t begin) HWY_ATTR { update_strip<vectors>(reflectors, begin); });
+      if (fold_.targets != nullptr) update_targets(reflectors);
       if (column < count_) exchange_heaviest_row(column);
     }
   }
 
  private:
-  double* tile_row(int64_t row) const { return fold_.tile + row * fold_.stride; }
-  double* panel_row(int64_t row) const { return fold_.reflectors + row * kLanes; }
+  double* panel_column(int64_t column) const { return fold_.reflectors + column * kReflectorStride; }
   double* factor_row(int64_t column) const { return fold_.factor + (first_ + column) * fold_.stride; }
 
-  // Subtracts (column `applied`) * change from every row, and returns the products of column `next` with all columns.
-  template <bool kApply>
-  HWY_INLINE Vec sweep(int64_t applied, Vec change, int64_t next) const {
-    const auto next_lane = hn::IndicesFromVec(Tag(), hn::Set(hn::RebindToSigned<Tag>(), next));
+  // The products of `vector` with the panel's columns.
+  HWY_INLINE Vec products_with(const double* vector) const {
     Block<1> sums;
     sums.clear();
-    double* const end = panel_row(rows_);
-    for (double* rows = panel_row(0); rows < end; rows += kLanes * kLanes) {
-      sums.each([&](Vec& sum, int64_t row, int64_t) HWY_ATTR {
-        double* entries = rows + row * kLanes;
-        Vec value = load(entries);
-        if constexpr (kApply) {
-          value = hn::NegMulAdd(splat(entries[applied]), change, value);
-          store(value, entries);
-        }
-        sum = hn::MulAdd(hn::TableLookupLanes(value, next_lane), value, sum);
+    each_vector(rows_, [&, panel = fold_.reflectors](int64_t row) HWY_ATTR {
+      sums.each([&](Vec& sum, int64_t j, int64_t) HWY_ATTR { sum = hn::MulAdd(load(vector + row), load(panel + j * kReflectorStride + row), sum); });
+    });
+    return lane_sums([&](int64_t j) HWY_ATTR { return sums.at[j][0]; });
+  }
+
+  // Subtracts column kApplied times its change from each later column, and returns products_with(the next column).
+  template <int64_t kApplied>
+  HWY_INLINE Vec sweep(Vec change) const {
+    std::array<double, kLanes> numbers;
+    store(change, numbers.data());
+    Block<1> changes;
+    changes.each([&](Vec& value, int64_t j, int64_t) HWY_ATTR { value = splat(numbers[j]); });
+    Block<1> sums;
+    sums.clear();
+    each_vector(rows_, [&, panel = fold_.reflectors](int64_t row) HWY_ATTR {
+      Block<1> columns;
+      columns.read(panel + row, kReflectorStride);
+      columns.each([&](Vec& value, int64_t j, int64_t) HWY_ATTR {
+        if (j <= kApplied) return;
+        value = hn::NegMulAdd(columns.at[kApplied][0], changes.at[j][0], value);
+        store(value, panel + j * kReflectorStride + row);
       });
-    }
-#pragma GCC unroll 3
-    for (int64_t half = kLanes / 2; half > 0; half /= 2) {
-#pragma GCC unroll 4
-      for (int64_t row = 0; row < half; ++row) sums.at[row][0] += sums.at[row + half][0];
-    }
-    return sums.at[0][0];
+      sums.each([&](Vec& sum, int64_t j, int64_t) HWY_ATTR { sum = hn::MulAdd(columns.at[(kApplied + 1) % kLanes][0], columns.at[j][0], sum); });
+    });
+    return lane_sums([&](int64_t j) HWY_ATTR { return sums.at[j][0]; });
   }
 
   // A small pivot may only mean that the column nearly depends on earlier ones. Heavy rows outweigh the whole column.
@@ -86,9 +110,11 @@ class PanelFold {
   }
 
   // Returns the first column left undone: count_, or one whose rows must be exchanged first.
-  int64_t factorise(int64_t column, Reflectors& reflectors) const {
+  int64_t factorise(int64_t next, Reflectors& reflectors) const {
     for (auto& products : reflectors.products) store(zeros(), products.data());
-    for (Vec products = sweep<false>(0, zeros(), column); column < count_; ++column) {
+    Vec products = products_with(panel_column(next));
+    each_constant<kLanes>([&](auto column) HWY_ATTR {
+      if (column != next || next == count_) return;
       store(products, reflectors.products[column].data());
       double* pivot_row = factor_row(column) + first_;
       const double squares = reflectors.products[column][column];
@@ -96,7 +122,7 @@ class PanelFold {
       const double pivot_square = pivot * pivot;
       Vec change = zeros();
       if (!(squares < kNegligibleSquares)) {
-        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square && is_stiff(column, squares)) return column;
+        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square && is_stiff(column, squares)) return;
         const double norm = std::copysign(std::sqrt(pivot_square + squares), pivot);
         const double head = pivot + norm;
         const double gain = 1 / (norm * head);
@@ -107,9 +133,9 @@ class PanelFold {
         const auto on_diagonal = hn::Iota(Tag(), 0) == splat(static_cast<double>(column));
         store(hn::IfThenElse(on_diagonal, splat(-norm), hn::NegMulAdd(splat(head), change, before)), pivot_row);
       }
-      if (column + 1 < count_) products = sweep<true>(column, change, column + 1);
-    }
-    return column;
+      if (++next < count_) products = sweep<column>(change);
+    });
+    return next;
   }
 
   template <int64_t Vectors>
@@ -120,7 +146,7 @@ class PanelFold {
     const double* const panel = fold_.reflectors;
     Block<Vectors> changes;
     changes.clear();
-    changes.add_product(panel, 1, kLanes, tile, stride, rows_);
+    changes.add_product(panel, kReflectorStride, 1, tile, stride, rows_);
     double* const factor = factor_row(0) + begin;
     changes.each([&](Vec& change, int64_t row, int64_t column) HWY_ATTR {
       double* entries = factor + row * stride + column;
@@ -138,19 +164,38 @@ class PanelFold {
     for (int64_t row = 0, rows = rows_; row < rows; row += kLanes) {
       Block<Vectors> block;
       block.read(tile + row * stride, stride);
-      block.add_product(panel + row * kLanes, kLanes, 1, stored.data(), kWidth, kLanes);
+      block.add_product(panel + row, 1, kReflectorStride, stored.data(), kWidth, kLanes);
       block.write(tile + row * stride, stride);
     }
   }
 
-  void exchange_heaviest_row(int64_t column) const {
-    int64_t heaviest = 0;
-    for (int64_t row = 1; row < rows_; ++row) {
-      if (std::abs(panel_row(row)[column]) > std::abs(panel_row(heaviest)[column])) heaviest = row;
+  // update_strip for one column that lies along the lanes.
+  void update_targets(const Reflectors& reflectors) const {
+    double* const targets = fold_.targets;
+    const double* const panel = fold_.reflectors;
+    std::array<double, kLanes> changes;
+    store(products_with(targets), changes.data());
+    for (int64_t j = 0; j < kLanes; ++j) {
+      double& own = factor_row(j)[fold_.columns];
+      double change = changes[j] + reflectors.head[j] * own;
+      for (int64_t earlier = 0; earlier < j; ++earlier) change += reflectors.products[j][earlier] * changes[earlier];
+      changes[j] = -reflectors.gain[j] * change;
+      own += reflectors.head[j] * changes[j];
     }
+    each_vector(rows_, [=](int64_t row) HWY_ATTR {
+      Vec value = load(targets + row);
+      for (int64_t j = 0; j < kLanes; ++j) value = hn::MulAdd(splat(changes[j]), load(panel + j * kReflectorStride + row), value);
+      store(value, targets + row);
+    });
+  }
+
+  void exchange_heaviest_row(int64_t column) const {
+    const double* entries = panel_column(column);
+    const int64_t heaviest = std::ranges::max_element(entries, entries + rows_, {}, [](double entry) { return std::abs(entry); }) - entries;
     double* pivot_row = factor_row(column) + first_;
-    std::swap_ranges(pivot_row + column, pivot_row + kLanes, panel_row(heaviest) + column);
-    std::swap_ranges(pivot_row + kLanes, factor_row(column) + fold_.stride, tile_row(heaviest) + first_ + kLanes);
+    for (int64_t j = column; j < kLanes; ++j) std::swap(pivot_row[j], panel_column(j)[heaviest]);
+    std::swap_ranges(pivot_row + kLanes, factor_row(column) + round_up(fold_.columns, kLanes), fold_.tile + heaviest * fold_.stride + first_ + kLanes);
+    if (fold_.targets != nullptr) std::swap(factor_row(column)[fold_.columns], fold_.targets[heaviest]);
   }
 
   const Fold& fold_;
@@ -167,9 +212,12 @@ void fold_tile(const Fold& fold) {
     while (reached < fold.rows && fold.leads[reached] < first + kLanes) ++reached;
     if (reached > 0) PanelFold(fold, first, round_up(reached, kLanes), stiff).run();
   }
+  if (fold.targets == nullptr) return;
+  double& corner = fold.factor[fold.columns * (fold.stride + 1)];
+  corner = std::sqrt(corner * corner + dot(fold.targets, fold.targets, fold.rows));
 }
 
-void copy_rows(const Panel& rows, int64_t first, int64_t count, int64_t width, double* to, int64_t stride) {
+void copy_rows(const Panel& rows, int64_t first, int64_t count, int64_t width, bool apart, double* to, int64_t stride) {
   const Panel panel = rows;
   const int64_t whole = panel.width / kLanes * kLanes;
   const auto tail = first_lanes(panel.width - whole);
@@ -181,6 +229,7 @@ void copy_rows(const Panel& rows, int64_t first, int64_t count, int64_t width, d
     const Vec weight = splat(panel.weight(row));
     double* entries = to + panel.first_column;
     for (int64_t i = 0; i < whole; i += kLanes) store(weight * load(from + i), entries + i);
+    if (fills_row && apart) continue;
     const Vec last = hn::IfThenElseZero(tail, weight * load(from + whole));
     if (fills_row) {
       store(hn::IfThenElse(at_target, splat(panel.targets[row]), last), entries + whole);
@@ -203,8 +252,8 @@ HWY_EXPORT(copy_rows);
 
 void fold_tile(const Fold& fold) { HWY_DYNAMIC_DISPATCH(fold_tile)(fold); }
 
-void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, double* to, int64_t stride) {
-  HWY_DYNAMIC_DISPATCH(copy_rows)(panel, first, count, width, to, stride);
+void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, bool apart, double* to, int64_t stride) {
+  HWY_DYNAMIC_DISPATCH(copy_rows)(panel, first, count, width, apart, to, stride);
 }
 
 }  // namespace bsm

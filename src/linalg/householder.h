@@ -7,11 +7,15 @@
 
 namespace bsm {
 
+inline constexpr int64_t kMostTileRows = 256;
+inline constexpr int64_t kReflectorStride = padded_stride(kMostTileRows);
+
 // Rows and columns of both matrices are padded with zeros to whole vectors.
 struct Fold {
   double* factor;
   double* tile;          // destroyed
-  double* reflectors;    // scratch: one vector for each row of the tile
+  double* targets;       // the tile's last column, where that would have a vector to itself; else null. Destroyed.
+  double* reflectors;    // scratch: kMaxLanes columns, kReflectorStride apart
   const int32_t* leads;  // ascending; a row is zero before its lead
   int64_t rows;
   int64_t columns;
@@ -20,7 +24,8 @@ struct Fold {
 
 void fold_tile(const Fold& fold);
 
-// Writes `count` rows of the panel from `first` on, with the target in column `width` and zeros elsewhere.
-void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, double* to, int64_t stride);
+// Writes `count` rows of the panel from `first` on, with zeros elsewhere, and with the target in column `width`
+// unless it is kept `apart`.
+void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, bool apart, double* to, int64_t stride);
 
 }  // namespace bsm

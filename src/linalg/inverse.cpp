@@ -63,17 +63,20 @@ struct Band {
   int64_t lead(int64_t row) const { return first_lead + row * lead_step; }
 };
 
-// out = band * X. X is zero under its diagonal, so a strip's product stops at the strip's end.
+// out = band * X. X is zero under its diagonal, so each vector of a strip drops out at its own depth.
 template <int64_t Vectors>
 HWY_NOINLINE void times_upper(const Band band, const Inverse::Storage& inverse, int64_t begin, double* out) {
   const int64_t stride = inverse.stride;
   const double* const upper = inverse.upper.data() + begin;
-  const int64_t end = std::min(band.end, begin + Vectors * kLanes);
   for (int64_t row = 0; row < band.rows; row += kLanes) {
-    const int64_t lead = band.lead(row);
     Block<Vectors> block;
     block.clear();
-    block.add_product(band.entries + row * band.stride + lead, band.stride, 1, upper + lead * stride, stride, end - lead);
+    int64_t done = band.lead(row);
+    each_constant<Vectors>([&](auto vector) HWY_ATTR {
+      const int64_t end = std::min(band.end, begin + (vector + 1) * kLanes);
+      block.template add_product<vector>(band.entries + row * band.stride + done, band.stride, 1, upper + done * stride, stride, end - done);
+      done = std::max(done, end);
+    });
     block.write(out + row * stride + begin, stride);
   }
 }
@@ -82,11 +85,15 @@ HWY_NOINLINE void times_upper(const Band band, const Inverse::Storage& inverse, 
 template <int64_t Vectors>
 HWY_NOINLINE void times_lower(const Band band, const Inverse::Storage& inverse, int64_t begin, double* out) {
   const int64_t stride = inverse.stride;
+  const double* const lower = inverse.transposed.data() + begin;
   for (int64_t row = 0; row < band.rows && band.lead(row) < begin + Vectors * kLanes; row += kLanes) {
     Block<Vectors> block;
     block.clear();
-    block.add_product(band.entries + row * band.stride + begin, band.stride, 1,
-                      inverse.transposed.data() + begin * stride + begin, stride, band.end - begin);
+    each_constant<Vectors>([&](auto vector) HWY_ATTR {
+      const int64_t from = begin + vector * kLanes;
+      const int64_t end = vector + 1 == Vectors ? band.end : from + kLanes;
+      block.template add_product<0, vector + 1>(band.entries + row * band.stride + from, band.stride, 1, lower + from * stride, stride, end - from);
+    });
     block.write(out + row * stride + begin, stride);
   }
 }

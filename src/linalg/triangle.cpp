@@ -8,7 +8,7 @@ namespace bsm {
 namespace {
 
 // A strip of the tile should stay in the first cache. Narrow rows can afford a longer tile.
-int64_t tile_rows(int64_t width) { return width < 3 * kMaxLanes ? 256 : 128; }
+int64_t tile_rows(int64_t width) { return width < 3 * kMaxLanes ? kMostTileRows : kMostTileRows / 2; }
 
 }  // namespace
 
@@ -18,8 +18,11 @@ Triangle::Triangle(int64_t width, int64_t max_rows)
       capacity_(round_up(std::clamp<int64_t>(max_rows, 1, tile_rows(width)), kMaxLanes)),
       factor_(round_up(width + 1, kMaxLanes) * stride_),
       tile_(capacity_ * stride_),
-      reflectors_(capacity_ * kMaxLanes),
-      leads_(capacity_) {}
+      reflectors_((kMaxLanes - 1) * kReflectorStride + capacity_),
+      targets_(width % kMaxLanes == 0 ? capacity_ : 0),
+      leads_(capacity_) {
+  filled_by_caller_.reserve(targets_.size());
+}
 
 double Triangle::doubles_needed(int64_t width) {
   return static_cast<double>(padded_stride(width + 1)) * static_cast<double>(width + kMaxLanes + tile_rows(width));
@@ -27,6 +30,7 @@ double Triangle::doubles_needed(int64_t width) {
 
 void Triangle::clear() {
   if (!empty_) std::fill_n(factor_.data(), (width_ + 1) * stride_, 0.0);
+  filled_by_caller_.clear();
   empty_ = true;
   pending_ = 0;
 }
@@ -35,22 +39,25 @@ void Triangle::add(const Panel& panel) {
   int64_t done = 0;
   if (panel.triangular && empty_) {
     done = std::min(panel.rows, panel.width);
-    copy_rows(panel, 0, done, width_, row(panel.first_column), stride_);
+    copy_rows(panel, 0, done, width_, false, row(panel.first_column), stride_);
     empty_ = false;
   }
   while (done < panel.rows) {
     if (pending_ == capacity_) flush();
     const int64_t count = std::min(panel.rows - done, capacity_ - pending_);
-    copy_rows(panel, done, count, width_, tile_.data() + pending_ * stride_, stride_);
-    for (const int64_t end = done + count; done < end; ++done) {
-      leads_[pending_++] = static_cast<int32_t>(panel.first_column + (panel.triangular ? std::min(done, panel.width) : 0));
-    }
+    copy_rows(panel, done, count, width_, targets_.size() > 0, tile_.data() + pending_ * stride_, stride_);
+    if (targets_.size() > 0) std::copy_n(panel.targets + done, count, targets_.data() + pending_);
+    std::fill_n(&leads_[pending_], count, panel.first_column);
+    for (int64_t i = 0; panel.triangular && i < count; ++i) leads_[pending_ + i] += static_cast<int32_t>(std::min(done + i, panel.width));
+    pending_ += count;
+    done += count;
   }
 }
 
 double* Triangle::add_row(int64_t lead) {
   if (pending_ == capacity_) flush();
   leads_[pending_] = static_cast<int32_t>(lead);
+  if (targets_.size() > 0) filled_by_caller_.push_back(static_cast<int32_t>(pending_));
   double* fresh = tile_.data() + pending_++ * stride_;
   std::fill_n(fresh, stride_, 0.0);
   return fresh;
@@ -58,9 +65,15 @@ double* Triangle::add_row(int64_t lead) {
 
 void Triangle::flush() {
   if (pending_ == 0) return;
-  for (int64_t i = pending_ - 1; i > 0; --i) leads_[i - 1] = std::min(leads_[i - 1], leads_[i]);
-  std::fill(tile_.data() + pending_ * stride_, tile_.data() + round_up(pending_, kMaxLanes) * stride_, 0.0);
-  fold_tile({factor_.data(), tile_.data(), reflectors_.data(), leads_.data(), pending_, width_ + 1, stride_});
+  for (int32_t i = static_cast<int32_t>(pending_) - 1, least = INT32_MAX; i >= 0; --i) leads_[i] = least = std::min(least, leads_[i]);
+  const int64_t padded = round_up(pending_, kMaxLanes);
+  std::fill(tile_.data() + pending_ * stride_, tile_.data() + padded * stride_, 0.0);
+  const bool apart = targets_.size() > 0;
+  if (apart) std::fill(targets_.data() + pending_, targets_.data() + padded, 0.0);
+  for (const int32_t row : filled_by_caller_) targets_[row] = tile_[row * stride_ + width_];
+  fold_tile({factor_.data(), tile_.data(), apart ? targets_.data() : nullptr, reflectors_.data(), leads_.data(), pending_,
+             apart ? width_ : width_ + 1, stride_});
+  filled_by_caller_.clear();
   pending_ = 0;
   empty_ = false;
 }

@@ -55,6 +55,8 @@ class Triangle {
   Buffer factor_;
   Buffer tile_;
   Buffer reflectors_;
+  Buffer targets_;  // empty unless the width is whole vectors
+  Indices filled_by_caller_;
   Indices leads_;
 };
 

@@ -54,6 +54,7 @@ struct FrontBatch {
   int64_t first_moment = 0;
   AccessTable entries{};
   AccessTable moments{};  // for each column of the separator, its covariances from its own variance on, and its mode
+  std::vector<bool> moments_at_hand{};  // those that the batch before, in the backward pass, left in the same registers
   Indices parts{};        // of each lane, where the integral is wanted part by part
 };
 

@@ -66,19 +66,37 @@ class BlockFactoriser {
     }
   }
 
+  // Calls work(turn), where turn(i, cosine, sine) rotates one vector of the two rows' entries in this column.
+  template <class Work>
+  HWY_INLINE void with_column(Front::Rotation rotation, int32_t column, Work work) const {
+    const double* const x = sources_[rotation.keeper + column];
+    const double* const y = sources_[rotation.zeroed + column];
+    double* const x_out = homes_[rotation.keeper + column];
+    double* const y_out = homes_[rotation.zeroed + column];
+    sources_[rotation.keeper + column] = x_out;
+    sources_[rotation.zeroed + column] = y_out;
+    const auto with_sides = [=](auto first, auto second) HWY_ATTR {
+      work([=](int64_t i, Vec cosine, Vec sine) HWY_ATTR {
+        const Vec a = first ? load(x + i) : zeros();
+        const Vec b = second ? load(y + i) : zeros();
+        store(hn::MulAdd(cosine, a, sine * b), x_out + i);
+        store(hn::NegMulAdd(sine, a, cosine * b), y_out + i);
+      });
+    };
+    if (y == nullptr) return with_sides(std::true_type(), std::false_type());
+    if (x == nullptr) return with_sides(std::false_type(), std::true_type());
+    with_sides(std::true_type(), std::true_type());
+  }
+
   HWY_INLINE void rotate(Front::Rotation rotation) const {
     const int64_t count = count_;
     double* const cosines = spare_;
     double* const sines = spare_ + batch_.block;
-    const auto each_pair = [&](int32_t column, auto work) HWY_ATTR {
-      const double* x = sources_[rotation.keeper + column];
-      const double* y = sources_[rotation.zeroed + column];
-      if (x == nullptr && y == nullptr) return;
-      sources_[rotation.keeper + column] = homes_[rotation.keeper + column];
-      sources_[rotation.zeroed + column] = column == 0 ? nullptr : homes_[rotation.zeroed + column];
-      work(x, y, homes_[rotation.keeper + column], homes_[rotation.zeroed + column]);
-    };
-    each_pair(0, [=](const double* x, const double* y, double* length_out, double* /*zero*/) HWY_ATTR {
+    const double* const x = std::exchange(sources_[rotation.keeper], homes_[rotation.keeper]);
+    const double* const y = std::exchange(sources_[rotation.zeroed], nullptr);
+    double* const lengths = homes_[rotation.keeper];
+    // The first column turns while the divider is busy with the angles.
+    const auto find_angles = [=](auto turn) HWY_ATTR {
       each_vector(count, [=](int64_t i) HWY_ATTR {
         const Vec a = load(x + i);
         const Vec b = load(y + i);
@@ -86,28 +104,26 @@ class BlockFactoriser {
         const auto negligible = squares < splat(kNegligibleSquares);
         const Vec length = hn::Sqrt(squares);
         const Vec inverse = splat(1) / length;
-        store(hn::IfThenElse(negligible, splat(1), a * inverse), cosines + i);
-        store(hn::IfThenZeroElse(negligible, b * inverse), sines + i);
-        store(hn::IfThenElse(negligible, a, length), length_out + i);
+        const Vec cosine = hn::IfThenElse(negligible, splat(1), a * inverse);
+        const Vec sine = hn::IfThenZeroElse(negligible, b * inverse);
+        store(cosine, cosines + i);
+        store(sine, sines + i);
+        store(hn::IfThenElse(negligible, a, length), lengths + i);
+        turn(i, cosine, sine);
       });
-    });
+    };
+    bool found = false;
     for (int32_t column = 1; column <= rotation.later; ++column) {
-      each_pair(column, [=](const double* x, const double* y, double* x_out, double* y_out) HWY_ATTR {
-        const auto turn = [=](auto first, auto second) HWY_ATTR {
-          each_vector(count, [=](int64_t i) HWY_ATTR {
-            const Vec cosine = load(cosines + i);
-            const Vec sine = load(sines + i);
-            const Vec a = first ? load(x + i) : zeros();
-            const Vec b = second ? load(y + i) : zeros();
-            store(hn::MulAdd(cosine, a, sine * b), x_out + i);
-            store(hn::NegMulAdd(sine, a, cosine * b), y_out + i);
-          });
-        };
-        if (y == nullptr) return turn(std::true_type(), std::false_type());
-        if (x == nullptr) return turn(std::false_type(), std::true_type());
-        turn(std::true_type(), std::true_type());
+      if (sources_[rotation.keeper + column] == nullptr && sources_[rotation.zeroed + column] == nullptr) continue;
+      if (!std::exchange(found, true)) {
+        with_column(rotation, column, find_angles);
+        continue;
+      }
+      with_column(rotation, column, [=](auto turn) HWY_ATTR {
+        each_vector(count, [=](int64_t i) HWY_ATTR { turn(i, load(cosines + i), load(sines + i)); });
       });
     }
+    if (!found) find_angles([](int64_t, Vec, Vec) HWY_ATTR {});
   }
 
   const Front& front_;
@@ -199,6 +215,10 @@ class BlockSolver {
     for (int64_t j = front.pivots, slot = 0; j < width_; ++j) {
       for (int64_t k = j; k <= width_; ++k, ++slot) {
         double* const spare = spare_register(j * (width_ + 1) + k);
+        if (!batch.moments_at_hand.empty() && batch.moments_at_hand[slot]) {
+          set_moment(j, k, spare);
+          continue;
+        }
         set_moment(j, k, slots.read(slot, work.cells, spare));
         if (kExtended) slots.read(slot, work.cells + work.low, spare + work.low);
       }
@@ -305,10 +325,11 @@ class BlockSolver {
       });
       if (kExtended || count == 1) continue;
       const double* const variance = moment(columns[e], columns[e]);
-      each_padded(entries[e], count_, zeros(), [&, variance](int64_t i, Vec entry) HWY_ATTR {
-        const Vec magnified = entry * entry * load(variance + i);
-        magnification = hn::IfThenElse(magnified > magnification, magnified, magnification);
-      });
+      const double* const entry = entries[e];
+      const auto magnified = [=](int64_t i) HWY_ATTR { return load(entry + i) * load(entry + i) * load(variance + i); };
+      int64_t i = 0;
+      for (; i + kLanes <= count_; i += kLanes) magnification = hn::Max(magnification, magnified(i));
+      if (i < count_) magnification = hn::Max(magnification, hn::IfThenElseZero(first_lanes(count_ - i), magnified(i)));
     }
     return magnification;
   }

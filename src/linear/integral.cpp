@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "expr/build.h"
+#include "expr/factored.h"
 #include "expr/operations.h"
 #include "linear/factorisation.h"
 
@@ -83,7 +84,7 @@ class Assembler {
     if (plan_->parts > 1) list_part_cells(parts);
     // A call needs an operand, even where no row reaches the block.
     if (operands_.empty() && panel_operands_.empty()) add_operand(pool_.number(0));
-    plan_steps(*plan_, ordering_, std::move(rows_), moves_, plan_->parts > 1 ? parts : Indices{}, pool_.memory);
+    plan_in_reading_order(plan_->parts > 1 ? parts : Indices{});
     operands_.insert(operands_.end(), panel_operands_.begin(), panel_operands_.end());
     const Expr integral = call(std::make_shared<IntegralOperation>(plan_), operands_, {plan_->parts});
     terms_.insert(terms_.begin(), {integral, pool_.number(kHalfLogTwoPi * (plan_->columns - plan_->kept))});
@@ -245,6 +246,21 @@ class Assembler {
       rows_.columns.close();
     });
     add_plain_rows(group, plain);
+  }
+
+  // An operand that is a constant times one number can be put in the batches' order now, at no cost later.
+  void plan_in_reading_order(const Indices& parts) {
+    std::vector<Indices> orders(operands_.size());
+    std::vector<Factored> factors;
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      const bool worth_it = operands_[i].size() > kMaxLanes && operands_[i]->moves && parts.empty() && ordering_.steps.size() > 0;
+      factors.push_back(worth_it ? factored(operands_[i]) : Factored{});
+      if (worth_it && factors[i].common()) orders[i].resize(operands_[i].size());
+    }
+    plan_steps(*plan_, ordering_, std::move(rows_), moves_, parts, orders, pool_.memory);
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      if (!orders[i].empty()) operands_[i] = gather(factors[i].constant, std::move(orders[i])) * reshape(factors[i].source, {});
+    }
   }
 
   void list_part_cells(const Indices& parts) {

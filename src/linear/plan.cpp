@@ -31,7 +31,7 @@ class StepPlanner {
     column_at_.insert(column_at_.end(), ordering.rest.begin(), ordering.rest.end());
   }
 
-  void run(const Indices& column_parts) {
+  void run(const Indices& column_parts, std::vector<Indices>& orders) {
     const Indices position = elimination_positions(ordering_, plan_.columns);
     for (int32_t row = 0; row < originals_; ++row) send(row, 0);
     for (int32_t owner = 0; owner < root_; ++owner) {
@@ -41,8 +41,10 @@ class StepPlanner {
       plan_owner(owner);
     }
     const std::vector<Batches::Batch> batches = batches_.finish();
+    reorder_operands(batches, orders);
     lay_out(batches);
     for (size_t i = 0; i < batches.size(); ++i) connect(plan_.batches[i], batches[i].steps, column_parts);
+    for (size_t i = 1; i < batches.size(); ++i) note_moments_at_hand(plan_.batches[i - 1], plan_.batches[i]);
     for (int32_t owner = 0; owner < root_; ++owner) {
       plan_.step_columns.add(picked(column_at_, positions_[owner]));
       const Step& step = steps_[last_step_[owner]];
@@ -148,6 +150,46 @@ class StepPlanner {
       send(rows_.columns.close(), level + 1);
     }
     return level;
+  }
+
+  void reorder_operands(const std::vector<Batches::Batch>& batches, std::vector<Indices>& orders) {
+    const Indices& starts = plan_.operand_starts;
+    Indices operand_of(inputs_, -1);
+    for (size_t operand = 0; operand < orders.size(); ++operand) {
+      std::fill_n(&operand_of[starts[operand]], orders[operand].size(), operand);
+      orders[operand].clear();
+    }
+    Indices moved_to(inputs_, -1);
+    const auto move = [&](int32_t& cell) {
+      if (cell < 0 || operand_of[cell] < 0) return;
+      Indices& order = orders[operand_of[cell]];
+      const int32_t first = starts[operand_of[cell]];
+      if (moved_to[cell] < 0) {
+        moved_to[cell] = first + static_cast<int32_t>(order.size());
+        order.push_back(cell - first);
+      }
+      cell = moved_to[cell];
+    };
+    for (const auto& [shape, members] : batches) {
+      const Lists& patterns = plan_.fronts[shape].rows;
+      for (int32_t row = 0; row < patterns.size(); ++row) {
+        for (size_t entry = 0; entry < patterns[row].size(); ++entry) {
+          for (const int32_t step : members) move(rows_.cells[rows_.columns.start(step_rows_[step][row]) + entry]);
+        }
+      }
+    }
+    for (const int32_t row : rows_sent_to(root_)) {
+      for (int32_t entry = rows_.columns.start(row); entry < rows_.columns.start(row + 1); ++entry) move(rows_.cells[entry]);
+    }
+    for (size_t operand = 0; operand < orders.size(); ++operand) {
+      if (!orders[operand].empty()) orders[operand].resize(starts[operand + 1] - starts[operand]);
+    }
+  }
+
+  // Along a chain's stretches, every batch reads the same boundaries.
+  void note_moments_at_hand(FrontBatch& batch, const FrontBatch& before) const {
+    if (batch.front != before.front || batch.lanes > before.lanes || before.lanes > before.block || batch.block != before.block) return;
+    for (int64_t slot = 0; slot < batch.moments.slots(); ++slot) batch.moments_at_hand.push_back(batch.moments.lists_the_same(before.moments, slot, batch.lanes));
   }
 
   void lay_out(const std::vector<Batches::Batch>& batches) {
@@ -306,9 +348,9 @@ Indices elimination_positions(const Ordering& ordering, int32_t columns) {
 }
 
 void plan_steps(GaussianPlan& plan, const Ordering& ordering, SparseRows rows, const std::vector<bool>& moves,
-                const Indices& column_parts, MemoryLimit memory) {
+                const Indices& column_parts, std::vector<Indices>& orders, MemoryLimit memory) {
   memory.require_doubles(Triangle::doubles_needed(std::ssize(ordering.rest)), "the dense step");
-  StepPlanner(plan, ordering, std::move(rows), moves, memory).run(column_parts);
+  StepPlanner(plan, ordering, std::move(rows), moves, memory).run(column_parts, orders);
   memory.require_doubles(plan.doubles_needed(), "the factorisation");
 }
 

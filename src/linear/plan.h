@@ -63,7 +63,8 @@ Indices elimination_positions(const Ordering& ordering, int32_t columns);
 
 // Fills in the steps, batches and root of a plan whose operands are set. The columns of `rows` are positions.
 // `moves` marks the input cells whose adjoints may be wanted. `column_parts` is empty for a single value.
+// An operand for which `orders` is not empty may be put in any order, and gets there the one that the batches read.
 void plan_steps(GaussianPlan& plan, const Ordering& ordering, SparseRows rows, const std::vector<bool>& moves,
-                const Indices& column_parts, MemoryLimit memory);
+                const Indices& column_parts, std::vector<Indices>& orders, MemoryLimit memory);
 
 }  // namespace bsm
