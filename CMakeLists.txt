@@ -22,6 +22,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(BAYESMITH_NEEDS REQUIRED IMPORTED_TARGET openblas lapacke libhwy libutf8proc zlib)
+find_library(BAYESMITH_LBFGS lbfgs REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
@@ -40,7 +41,7 @@ target_compile_definitions(bayesmith_objects
 # Fused multiply-adds are written out where they are meant: the extended-precision sums rely on it.
 target_compile_options(bayesmith_objects PRIVATE -fno-math-errno -ffp-contract=off)
 target_link_libraries(bayesmith_objects
-  PUBLIC PkgConfig::BAYESMITH_NEEDS Boost::headers fmt::fmt spdlog::spdlog Threads::Threads)
+  PUBLIC PkgConfig::BAYESMITH_NEEDS ${BAYESMITH_LBFGS} Boost::headers fmt::fmt spdlog::spdlog Threads::Threads)
 
 add_library(bayesmith SHARED)
 add_library(bayesmith::bayesmith ALIAS bayesmith)

@@ -21,11 +21,6 @@ bsm_status keep_refusal(Context& context, Status status, std::string_view reason
   return static_cast<bsm_status>(status);
 }
 
-void require_capacity(const void* out, int64_t capacity, int64_t size, std::string_view name) {
-  if (capacity < size) bad_argument(name, fmt::format("has capacity {}, but {} are needed", capacity, size));
-  if (out == nullptr && size > 0) bad_argument(name, "is NULL");
-}
-
 }  // namespace
 
 void bad_argument(std::string_view name, std::string_view problem) {
@@ -90,6 +85,15 @@ Array array_in(const Context& context, const double* numbers, Shape shape, Layou
   Buffer copy(size);
   read_layout(numbers, layout, shape, copy.data());
   return {std::move(shape), std::move(copy)};
+}
+
+void require_square_room(const Context& state, int64_t width) {
+  state.memory().require_doubles(4 * static_cast<double>(element_count({width, width})), "a square factor");
+}
+
+void require_capacity(const void* out, int64_t capacity, int64_t size, std::string_view name) {
+  if (capacity < size) bad_argument(name, fmt::format("has capacity {}, but {} are needed", capacity, size));
+  if (out == nullptr && size > 0) bad_argument(name, "is NULL");
 }
 
 std::span<double> buffer_out(double* out, int64_t capacity, int64_t size, std::string_view name) {

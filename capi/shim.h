@@ -124,6 +124,10 @@ std::span<const double> numbers_in(const double* numbers, int64_t size, std::str
 std::span<const double> exactly_in(const double* numbers, int64_t size, int64_t expected, std::string_view name);
 Array array_in(const Context& context, const double* numbers, Shape shape, Layout layout, std::string_view name);
 
+// The work on a term holds a few squares of its width.
+void require_square_room(const Context& state, int64_t width);
+
+void require_capacity(const void* out, int64_t capacity, int64_t size, std::string_view name);
 // A caller's buffer, checked before the work that fills it.
 std::span<double> buffer_out(double* out, int64_t capacity, int64_t size, std::string_view name = "out");
 void numbers_out(std::span<const double> numbers, double* out, int64_t capacity, std::string_view name = "out");

@@ -9,13 +9,8 @@ using namespace bsm::capi;
 
 namespace {
 
-// The work on a term holds a few squares of its width.
-void require_room(const Context& state, int64_t width) {
-  state.memory().require_doubles(4 * static_cast<double>(element_count({width, width})), "a square factor");
-}
-
 const Term& term_in(const Context& state, const bsm_sqrtinfo* info) {
-  require_room(state, use(info, "info").width());
+  require_square_room(state, use(info, "info").width());
   return info->content;
 }
 
@@ -28,7 +23,7 @@ Term arrays_in(const Context& state, std::vector<Variable> latents, int64_t rows
 }
 
 std::vector<Variable> bare_columns(const Context& state, int64_t width, int64_t block) {
-  require_room(state, size_in(width, "width"));
+  require_square_room(state, size_in(width, "width"));
   if (size_in(block, "block") > width) bad_argument("block", "is larger than the width");
   return {{"column", {width}}};
 }
@@ -45,7 +40,7 @@ bsm_status bsm_sqrtinfo_create(bsm_context* context, const char* latents, int64_
 bsm_status bsm_sqrtinfo_null(bsm_context* context, const char* latents, bsm_sqrtinfo** out) {
   return created(context, out, [&](Context& state) {
     std::vector<Variable> variables = parse_variables(text_in(latents, "latents"));
-    require_room(state, total_size(variables));
+    require_square_room(state, total_size(variables));
     return null_term(std::move(variables));
   });
 }
@@ -115,7 +110,7 @@ bsm_status bsm_sqrtinfo_covariance(bsm_context* context, const bsm_sqrtinfo* inf
 
 bsm_status bsm_sqrtinfo_combine(bsm_context* context, const bsm_sqrtinfo* first, const bsm_sqrtinfo* second, bsm_sqrtinfo** out) {
   return created(context, out, [&](Context& state) {
-    require_room(state, std::max(use(first, "first").width(), use(second, "second").width()));
+    require_square_room(state, std::max(use(first, "first").width(), use(second, "second").width()));
     return combine(first->content, second->content);
   });
 }

@@ -84,12 +84,12 @@ GraphPtr collapse(const GraphPtr& graph, const Names& block, const std::optional
   const GraphPtr source = declared_graph(graph);
   const GraphPtr collapsed = share_transformed(collapse_source(source, names, memory), *source,
                                                [names](const GraphPtr& other, MemoryLimit limit) { return collapse(other, names, {}, limit); });
-  return graph->sum_budget ? sum_discrete(collapsed, *graph->sum_budget, memory) : collapsed;
+  return graph->sum_budget ? sum_discrete(collapsed, *graph->sum_budget, memory, graph->unsummed) : collapsed;
 }
 
 GraphPtr reduce_like(GraphPtr source, const Graph& model, MemoryLimit memory) {
   if (!model.collapsed.latents.empty()) source = collapse(source, names_of(model.collapsed.latents), {}, memory);
-  return model.sum_budget ? sum_discrete(source, *model.sum_budget, memory) : source;
+  return model.sum_budget ? sum_discrete(source, *model.sum_budget, memory, model.unsummed) : source;
 }
 
 double marginal_log_density(const GraphPtr& graph, const Names& block, const Values& at, MemoryLimit memory) {

@@ -73,6 +73,7 @@ std::vector<Piece> pieces_of(const Pool& pool, Id id) {
     case Kind::kGather:
       return {"reshape(reshape(", node.inputs[0], flat() + "[" + list_text(*node.indices) + "]" + dimensions(*node.shape)};
     case Kind::kCall:
+      if (node.operation->name() == "@") return {"(", node.inputs[0], " @ ", node.inputs[1], ")"};
       return called(node.operation->name(), node.inputs);
     default:
       return called(node.inputs.empty() ? "latent" : "sum", node.inputs);

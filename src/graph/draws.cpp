@@ -16,25 +16,24 @@ NodeDrawer::NodeDrawer(const Pool& pool, const Node& node)
   }
 }
 
-void NodeDrawer::draw(Random& random, std::span<const double* const> arguments, double* out, const std::vector<bool>& wanted) {
-  for (int64_t event = 0; event < events_ && event_size_ > 0; ++event) {
-    if (!wanted.empty() && !wanted[event]) continue;
-    for (size_t i = 0; i < event_.size(); ++i) event_[i] = std::span(arguments[i] + rows_[i][event] * row_sizes_[i], row_sizes_[i]);
-    family_->draw({random, event_, std::span(out + event * event_size_, event_size_)});
-  }
+std::span<const std::span<const double>> NodeDrawer::draw_event(Random& random, std::span<const double* const> arguments, int64_t event, double* out) {
+  for (size_t i = 0; i < event_.size(); ++i) event_[i] = std::span(arguments[i] + rows_[i][event] * row_sizes_[i], row_sizes_[i]);
+  family_->draw({random, event_, std::span(out, event_size_)});
+  return event_;
 }
 
-std::vector<double> draw_from_priors(const Graph& graph, std::vector<double> point, const std::function<bool(const Node&)>& redraw,
+std::vector<double> draw_from_priors(const Graph& graph, std::vector<double> point, 
                                      Random& random) {
   const Exprs inputs = graph.latent_inputs();
   double* value = point.data();
   for (const Node& node : graph.nodes) {
     if (!node.is_latent()) continue;
-    if (node.family->draw != nullptr && redraw(node)) {
+    if (node.family->draw != nullptr && node.arguments.size() == node.family->parameters.size()) {
       const std::vector<Array> arguments = evaluate(inputs, point.data(), graph.pool.at(node.arguments));
       std::vector<const double*> numbers;
       for (const Array& argument : arguments) numbers.push_back(argument.data());
-      NodeDrawer(graph.pool, node).draw(random, numbers, value);
+      NodeDrawer drawer(graph.pool, node);
+      for (int64_t event = 0; event < drawer.events(); ++event) drawer.draw_event(random, numbers, event, value + event * drawer.event_size());
     }
     value += element_count(node.shape);
   }

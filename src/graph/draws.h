@@ -8,8 +8,10 @@ namespace bsm {
 class NodeDrawer {
  public:
   NodeDrawer(const Pool& pool, const Node& node);
-  // `arguments` holds the values of the node's arguments. Events for which `wanted` is false are left as they are.
-  void draw(Random& random, std::span<const double* const> arguments, double* out, const std::vector<bool>& wanted = {});
+  // `arguments` holds the values of the node's arguments. Returns those of them that the event used.
+  std::span<const std::span<const double>> draw_event(Random& random, std::span<const double* const> arguments, int64_t event, double* out);
+
+  int64_t events() const { return event_size_ == 0 ? 0 : events_; }
 
   int64_t event_size() const { return event_size_; }
 
@@ -22,8 +24,7 @@ class NodeDrawer {
   std::vector<std::span<const double>> event_;
 };
 
-// The point with each latent that `redraw` marks drawn from its prior, in order. An improper one keeps its value.
-std::vector<double> draw_from_priors(const Graph& graph, std::vector<double> point, const std::function<bool(const Node&)>& redraw,
-                                     Random& random);
+// The point with each latent drawn from its prior, in order. An improper one keeps its value.
+std::vector<double> draw_from_priors(const Graph& graph, std::vector<double> point, Random& random);
 
 }  // namespace bsm

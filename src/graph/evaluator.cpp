@@ -12,12 +12,6 @@ namespace {
 // The program's outputs: the total, the number of failed checks, the parts, and then the gradient.
 constexpr size_t kFirstPart = 2;
 
-bool all_finite(const double* values, int64_t count) {
-  int faults = 0;
-  for (int64_t i = 0; i < count; ++i) faults |= static_cast<int>(!(std::abs(values[i]) < kInfinity));
-  return faults == 0;
-}
-
 Expr node_density(Pool& pool, const Node& node, const EvaluatorOptions& options) {
   const bool always_inside = node.is_latent() && options.space == Space::kUnconstrained;
   Exprs terms = always_inside ? pool.at(node.terms) : guarded_terms(pool, node);

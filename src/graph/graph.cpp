@@ -42,6 +42,17 @@ Names Graph::node_names() const {
   return names;
 }
 
+std::string Graph::unused_name(std::string name) const {
+  const auto taken = [&] {
+    for (Id id = 0; id < pool.size(); ++id) {
+      if (pool[id].spelling == name) return true;
+    }
+    return std::ranges::any_of(nodes, [&](const Node& each) { return each.name == name || each.text_as == name; });
+  };
+  while (taken()) name += '_';
+  return name;
+}
+
 std::vector<Variable> Graph::latents() const {
   std::vector<Variable> variables;
   for (const Node& each : nodes) {
@@ -58,9 +69,9 @@ Exprs Graph::latent_inputs() const {
   return inputs;
 }
 
-std::vector<double> Graph::point(const Values& at, const Names& ignored) const {
+std::vector<double> Graph::point(const Values& at) const {
   const std::vector<Variable> variables = latents();
-  std::set<std::string_view> known(ignored.begin(), ignored.end());
+  std::set<std::string_view> known;
   for (const Variable& variable : variables) known.insert(variable.name);
   for (const auto& [name, value] : at) {
     if (!known.contains(name)) refuse_non_latent(*this, name);

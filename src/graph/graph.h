@@ -47,7 +47,8 @@ struct Node {
   NodeKind kind = NodeKind::kLatent;
   Shape shape{};
   Id value = -1;  // a latent's input, a node's expression, or the data
-  std::string text{};
+  std::string text{};     // the statement
+  std::string text_as{};  // for a density that no statement declared: the name of the constraint that would
 
   const Family* family = nullptr;
   Ids arguments{};  // aligned with the value, before any mask
@@ -81,6 +82,9 @@ struct Elimination {
   Id call = -1;
 };
 
+inline constexpr std::string_view kFirstOrderNotice =
+    "multiplicative noise was taken to log space to first order, so this density approximates the model's";
+
 struct Graph;
 using GraphPtr = std::shared_ptr<const Graph>;
 
@@ -94,7 +98,9 @@ struct Graph {
   Elimination collapsed;
   Elimination summed;
   std::optional<int64_t> sum_budget;  // set in a graph that was summed
+  Names unsummed;                     // the discrete latents that the sum was told to leave
   std::string plan_summary;
+  std::map<std::string, std::string> why_kept;  // by latent, where a planner chose
 
   // Where observations were taken to log space: the graph before that, and what separates the two densities.
   GraphPtr before_log_space;
@@ -108,10 +114,12 @@ struct Graph {
   // An unknown name is a GraphError.
   const Node& node(std::string_view name) const;
   Names node_names() const;
+  // This name, with underscores added until neither a node nor the model's text has it.
+  std::string unused_name(std::string name) const;
   std::vector<Variable> latents() const;
   Exprs latent_inputs() const;
-  // The latents' values end to end. A value for anything else is a GraphError, unless `ignored` names it.
-  std::vector<double> point(const Values& at, const Names& ignored = {}) const;
+  // The latents' values end to end. A value for anything else is a GraphError.
+  std::vector<double> point(const Values& at) const;
 };
 
 // Checks that `names` is a list of distinct latents, and returns their nodes in declaration order.

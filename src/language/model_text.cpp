@@ -223,6 +223,13 @@ class GraphBuilder {
   int32_t position_ = 0;
 };
 
+std::string constraint_text(const Pool& pool, const Node& node) {
+  Names arguments;
+  for (const Id argument : node.arguments) arguments.push_back(spelled(pool, argument));
+  return fmt::format("constrain {}: {} ~ {}({}){}", node.text_as, spelled(pool, node.value), node.family->name, join_names(arguments),
+                     node.mask >= 0 ? " where " + spelled(pool, node.mask) : "");
+}
+
 }  // namespace
 
 GraphPtr read_model(std::string_view text, const Values& data, const UserFunctions& functions, MemoryLimit memory) {
@@ -242,8 +249,8 @@ std::string model_text(const Graph& graph) {
   const Graph* declared = &graph;
   while (declared->source) declared = declared->source.get();
   std::string text;
-  if (graph.first_order) text += "# In log space to first order: this density approximates the original one.\n";
-  for (const Node& node : declared->nodes) text += node.text + "\n";
+  if (graph.first_order) text += fmt::format("# {}\n", kFirstOrderNotice);
+  for (const Node& node : declared->nodes) text += (node.text_as.empty() ? node.text : constraint_text(declared->pool, node)) + "\n";
   if (!graph.collapsed.latents.empty()) text += "# integrated out: " + variables_text(graph.collapsed.latents) + "\n";
   if (!graph.summed.latents.empty()) text += "# summed out: " + variables_text(graph.summed.latents) + "\n";
   return text;

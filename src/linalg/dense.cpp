@@ -6,6 +6,8 @@
 #include <cmath>
 #include <complex>
 
+#include "support/numbers.h"
+
 #define LAPACK_COMPLEX_CPP
 #define HAVE_LAPACK_CONFIG_H
 #include <lapacke.h>
@@ -82,7 +84,7 @@ void solve_lower(MatrixView lower, int64_t size, int64_t columns, double* right)
 
 // LAPACK sees the transpose of our matrix, so the forms below are swapped.
 bool lu_factor(double* matrix, int64_t size, int32_t* pivots) {
-  if (!std::all_of(matrix, matrix + size * size, [](double value) { return std::isfinite(value); })) return false;
+  if (!all_finite(matrix, size * size)) return false;
   // The recursive form: OpenBLAS's threaded dgetrf needs more stack than a small thread has.
   return size == 0 || LAPACKE_dgetrf2_work(LAPACK_COL_MAJOR, narrow(size), narrow(size), matrix, narrow(size), pivots) == 0;
 }
@@ -93,6 +95,14 @@ void lu_solve(MatrixView factors, const int32_t* pivots, int64_t size, int64_t c
   LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, factors.form == Form::kPlain ? 'T' : 'N', narrow(size), narrow(columns),
                       factors.entries, narrow(size), pivots, scratch, narrow(size));
   transpose(scratch, columns, size, right);
+}
+
+std::vector<double> symmetric_eigen(double* matrix, int64_t size) {
+  if (size == 0 || !all_finite(matrix, size * size)) return {};
+  std::vector<double> values(size);
+  std::vector<double> work(3 * size);
+  const int code = LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', narrow(size), matrix, narrow(size), values.data(), work.data(), narrow(3 * size));
+  return code == 0 ? values : std::vector<double>();
 }
 
 void transpose(const double* from, int64_t rows, int64_t columns, double* to) {

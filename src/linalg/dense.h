@@ -1,8 +1,9 @@
 // Row-major products and factorisations for everything but the Householder kernel. The only calls of BLAS and LAPACKE.
-// Sizes come from arrays, which hold at most 2^31 - 1 elements, so they fit LAPACK's integers. Nothing allocates.
+// Sizes come from arrays, which hold at most 2^31 - 1 elements, so they fit LAPACK's integers. Only symmetric_eigen allocates.
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace bsm {
 
@@ -25,6 +26,9 @@ void solve_lower(MatrixView lower, int64_t size, int64_t columns, double* right)
 bool lu_factor(double* matrix, int64_t size, int32_t* pivots);
 // Replaces right by matrix^-1 right, or by matrix^-T right. `scratch` is as large as `right`.
 void lu_solve(MatrixView factors, const int32_t* pivots, int64_t size, int64_t columns, double* right, double* scratch);
+
+// Replaces a symmetric matrix by its eigenvectors, as rows, and returns its eigenvalues, ascending; none if that fails.
+std::vector<double> symmetric_eigen(double* matrix, int64_t size);
 
 void transpose(const double* from, int64_t rows, int64_t columns, double* to);
 // Without overflow or underflow.

@@ -10,6 +10,9 @@ namespace bsm {
 namespace {
 
 [[noreturn]] void refuse_family(const Node& node, bool member) {
+  if (node.kind == NodeKind::kEvidence) {
+    refuse(Status::kStructureError, "not_gaussian", node.name, "'{}' depends on the block; use the graph from before it was reduced", node.name);
+  }
   if (node.family == nullptr) {
     refuse(Status::kStructureError, "not_gaussian", node.name,
            "the factor '{}' depends on the block but is not a Gaussian density; write it as 'constrain {}: ... ~ normal(...)'", node.name, node.name);

@@ -12,22 +12,13 @@ namespace bsm {
 namespace {
 
 // Where each column of the block lies in a point over all latents.
-Indices block_places(const BlockAnalysis& block) {
-  Indices places;
-  int64_t first = 0;
-  for (const Node& node : block.graph.nodes) {
-    if (!node.is_latent()) continue;
-    if (block.is_member(node)) std::ranges::copy(iota(element_count(node.shape), first), std::back_inserter(places));
-    first += element_count(node.shape);
-  }
-  return places;
-}
+Indices block_places(const BlockAnalysis& block) { return columns_among(block.options().latents, block.graph.latents()); }
 
 // In the member's shape; for a chain, of each step alone.
-Exprs moments_of(Pool& pool, const Node& member) {
+Exprs moments_of(Pool& pool, const Node& member, double flat_deviation) {
   const Exprs arguments = pool.at(member.arguments);
   const Family& family = *member.family;
-  Exprs moments{pool.number(0), pool.number(1)};
+  Exprs moments{pool.number(0), pool.number(flat_deviation)};
   if (family.is("normal")) moments = arguments;
   if (family.is("multi_normal")) moments = {arguments[0], map(Fn::kSqrt, {diagonal(arguments[1])})};
   if (family.is("multi_normal_cholesky")) moments = {arguments[0], map(Fn::kSqrt, {sum_last(square(arguments[1]))})};
@@ -39,79 +30,92 @@ Exprs moments_of(Pool& pool, const Node& member) {
   return moments;
 }
 
+// Draws of the outside latents that a user function has no answer for are taken again, up to this many times.
+constexpr int kMostRedraws = 30;
+
 class Prober {
  public:
   Prober(const BlockAnalysis& block, const ProbeOptions& options) : block_(block), options_(options), places_(block_places(block)), random_(options.seed) {
     Pool& pool = block.graph.pool;
-    Exprs members = block.member_inputs();
-    Exprs sides;
-    Exprs deviations;
-    for (const BlockAnalysis::Rows& rows : block.rows) {
-      for (const Id side : {rows.form->location, rows.form->subject}) {
-        if (!block.dependent[side] || pool[side].kind == Kind::kInput) continue;
-        sides.push_back(pool.at(side));
-        deviations.push_back(pool.at(rows.form->deviation));
-        nodes_.push_back(rows.node);
-      }
-    }
-    const std::vector<Affine> forms = affine_forms(sides, members, block.trusts_user_functions);
-    std::ranges::transform(members, members.begin(), flatten);
-    const Expr x = concat(members);
+    const Exprs members = block.member_inputs();
+    Exprs flat;
+    std::ranges::transform(members, std::back_inserter(flat), flatten);
+    const Expr x = concat(flat);
     Exprs outputs;
-    for (size_t i = 0; i < sides.size(); ++i) {
-      const auto applied = [&](bool absolute) {
-        return forms[i].design.empty() ? filled(pool, {sides[i].size()}, 0) : apply(forms[i].design, x, absolute);
-      };
-      outputs.insert(outputs.end(), {sides[i], forms[i].offset, applied(false), applied(true), deviations[i]});
-      claimed_.push_back(forms[i].claimed);
+    for (const BlockAnalysis::Rows& rows : block.rows) {
+      for (const Expr side : pool.at(Ids{rows.form->location, rows.form->subject})) {
+        if (!block.dependent[side.id] || side->kind == Kind::kInput) continue;
+        sides_.push_back({rows.node, rows.claimed, outputs.size()});
+        outputs.push_back(sum(equal(is_finite(side), 0)));
+        // A proof holds at every point, so it leaves only that to look at.
+        if (!rows.claimed) continue;
+        const Affine form = affine_forms({side}, members, block.trusts_user_functions)[0];
+        const auto applied = [&](bool absolute) { return form.design.empty() ? filled(pool, side.shape(), 0) : apply(form.design, x, absolute); };
+        outputs.insert(outputs.end(), {side, form.offset, applied(false), applied(true), pool.at(rows.form->deviation)});
+      }
     }
     program_ = Program(pool, block.graph.latent_inputs(), outputs);
   }
 
   std::vector<double> run() {
-    std::vector<std::vector<double>> points = options_.points;
-    const std::vector<double> first = points.empty() ? std::vector<double>(program_.input_size(), 1) : points[0];
-    for (int64_t i = 0; i < options_.draws; ++i) {
-      points.push_back(draw_from_priors(block_.graph, first, [](const Node&) { return true; }, random_));
-    }
     std::vector<double> departures;
-    for (std::vector<double>& point : points) {
-      const PriorMoments prior = prior_moments(block_, point);
-      const bool centred = std::ranges::count(prior.mean, 0.0) == std::ssize(prior.mean);
-      for (const double scale : options_.scales) {
-        double departure = 0;
-        for (int about_mean = 0; about_mean < (centred ? 1 : 2); ++about_mean) {
-          for (size_t j = 0; j < places_.size(); ++j) point[places_[j]] = about_mean * prior.mean[j] + scale * prior.deviation[j] * random_.normal();
-          departure = std::max(departure, probe(point, scale));
-        }
-        departures.push_back(departure);
+    for (const std::vector<double>& point : options_.points) probe_point(point, departures);
+    const std::vector<double> first = options_.points.empty() ? std::vector<double>(program_.input_size(), 1) : options_.points[0];
+    for (int64_t done = 0, redraws = 0; done < options_.draws;) {
+      try {
+        probe_point(draw_from_priors(block_.graph, first, random_), departures);
+        ++done;
+      } catch (const Error& error) {
+        if (error.status != Status::kDomainError || ++redraws > kMostRedraws) throw;
       }
     }
     return departures;
   }
 
  private:
-  double probe(const std::vector<double>& point, double scale) {
-    program_.run(point.data());
+  struct Side {
+    const Node* node;
+    bool claimed;
+    size_t first_output;
+  };
+
+  void probe_point(std::vector<double> point, std::vector<double>& departures) {
+    const PriorMoments prior = prior_moments(block_, point, 1);
+    if (!std::ranges::all_of(prior.deviation, [](double deviation) { return std::isfinite(deviation); })) {
+      refuse(Status::kDomainError, "not_finite", "", "the block's prior is not finite at this point");
+    }
+    const bool centred = std::ranges::count(prior.mean, 0.0) == std::ssize(prior.mean);
+    std::vector<double> found(options_.scales.size());
+    for (size_t k = 0; k < (block_.claimed() ? found.size() : 1); ++k) {
+      const double scale = options_.scales[k];
+      for (int about_mean = 0; about_mean < (centred || !block_.claimed() ? 1 : 2); ++about_mean) {
+        for (size_t j = 0; j < places_.size(); ++j) point[places_[j]] = about_mean * prior.mean[j] + scale * prior.deviation[j] * random_.normal();
+        program_.run(point.data());
+        for (const Side& side : sides_) found[k] = std::max(found[k], judge(side, scale));
+      }
+    }
+    departures.insert(departures.end(), found.begin(), found.end());
+  }
+
+  double judge(const Side& side, double scale) const {
+    const std::string& name = side.node->name;
+    const auto output = [&](size_t which) { return program_.output(side.first_output + which); };
+    const auto require_finite = [&](bool finite) {
+      if (!finite) refuse(Status::kStructureError, "not_affine", name, "the prediction of '{}' is not finite at a probe of scale {}", name, scale);
+    };
+    require_finite(output(0)[0] == 0);
     double largest = 0;
-    for (size_t side = 0; side < nodes_.size(); ++side) {
-      const auto output = [&](size_t which) { return program_.output(5 * side + which).data(); };
-      const double *value = output(0), *origin = output(1), *linear = output(2), *reach = output(3), *noise = output(4);
-      for (size_t i = 0; i < program_.output(5 * side).size(); ++i) {
-        const double change = value[i] - origin[i];
-        const double miss = std::abs(change - linear[i]);
-        const double roundoff = kEpsilon * std::max({std::abs(value[i]), std::abs(origin[i]), reach[i]});
-        if (miss <= 1e2 * roundoff && std::isfinite(value[i])) continue;
-        const double relative = miss > 1e4 * roundoff ? miss / std::abs(change) : 0;
-        const bool finite = std::isfinite(miss);
-        if (finite) largest = std::max(largest, relative);
-        // A proof holds at every point, whatever cancellation does to a probe.
-        const bool fails = claimed_[side] && (relative > options_.rtol || miss > 1e-3 * noise[i]);
-        const std::string& name = nodes_[side]->name;
-        if (!finite) refuse(Status::kStructureError, "not_affine", name, "the prediction of '{}' is not finite at a probe of scale {}", name, scale);
-        if (!fails) continue;
+    for (size_t i = 0; side.claimed && i < output(1).size(); ++i) {
+      const double value = output(1)[i];
+      const double origin = output(2)[i];
+      const double miss = std::abs(value - origin - output(3)[i]);
+      require_finite(std::isfinite(miss));
+      const double roundoff = kEpsilon * std::max({std::abs(value), std::abs(origin), output(4)[i]});
+      const double relative = miss > 1e4 * roundoff ? miss / std::abs(value - origin) : 0;
+      largest = std::max(largest, relative);
+      if (relative > options_.rtol || (miss > 1e2 * roundoff && miss > 1e-3 * std::abs(output(5)[i]))) {
         refuse(Status::kStructureError, "not_affine", name, "'{}' is not affine in the block: at a probe of scale {}, a user function makes "
-               "it miss by {:.3g}, in a change of {:.3g}", name, scale, miss, change);
+               "it miss by {:.3g}, in a change of {:.3g}", name, scale, miss, value - origin);
       }
     }
     return largest;
@@ -121,8 +125,7 @@ class Prober {
   const ProbeOptions& options_;
   Indices places_;
   Random random_;
-  std::vector<const Node*> nodes_;
-  std::vector<bool> claimed_;
+  std::vector<Side> sides_;
   Program program_;
 };
 
@@ -130,12 +133,12 @@ class Prober {
 
 std::vector<double> probe_affinity(const BlockAnalysis& block, const ProbeOptions& options) { return Prober(block, options).run(); }
 
-PriorMoments prior_moments(const BlockAnalysis& block, std::vector<double> point) {
+PriorMoments prior_moments(const BlockAnalysis& block, std::vector<double> point, double flat_deviation) {
   const Indices places = block_places(block);
   const Exprs inputs = block.graph.latent_inputs();
   PriorMoments prior;
   for (const Node* member : block.members) {
-    const std::vector<Array> moments = evaluate(inputs, point.data(), moments_of(block.graph.pool, *member));
+    const std::vector<Array> moments = evaluate(inputs, point.data(), moments_of(block.graph.pool, *member, flat_deviation));
     const int64_t steps = member->family->is("ar1") ? member->shape.back() : 1;
     for (int64_t i = 0; i < moments[0].size(); ++i) {
       // Past a chain's first step, the first moment is the coefficient.

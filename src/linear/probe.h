@@ -28,7 +28,7 @@ struct PriorMoments {
   std::vector<double> mean;
   std::vector<double> deviation;
 };
-// By column, at a point over all latents, with each member's parents in the block at their means. Flat counts as N(0, 1).
-PriorMoments prior_moments(const BlockAnalysis& block, std::vector<double> point);
+// By column, at a point over all latents, with each member's parents in the block at their means. A flat one has mean 0.
+PriorMoments prior_moments(const BlockAnalysis& block, std::vector<double> point, double flat_deviation);
 
 }  // namespace bsm

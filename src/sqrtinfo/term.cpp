@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <unordered_map>
+
 
 #include "linalg/dense.h"
 #include "support/error.h"
@@ -38,30 +38,6 @@ Term null_term(std::vector<Variable> latents) {
   const int64_t width = total_size(latents);
   const Shape square{width, width};
   return make_term(std::move(latents), Array(square, Buffer(element_count(square))), Array({width}, Buffer(width)), 0);
-}
-
-Indices columns_among(std::span<const Variable> part, std::span<const Variable> whole) {
-  std::unordered_map<std::string_view, std::pair<const Shape*, int64_t>> places;
-  int64_t first = 0;
-  for (const auto& [name, shape] : whole) {
-    places[name] = {&shape, first};
-    first += element_count(shape);
-  }
-  Indices columns;
-  for (const auto& [name, shape] : part) {
-    const auto found = places.find(name);
-    if (found == places.end()) {
-      refuse(Status::kStructureError, "unknown_name", name, "'{}' is not among {}", name, variables_text(whole));
-    }
-    const auto [known_shape, start] = found->second;
-    if (*known_shape != shape) {
-      refuse(Status::kStructureError, "shape", name, "'{}' has two shapes, {} and {}", name, shape_text(*known_shape),
-             shape_text(shape));
-    }
-    const Indices own = iota(element_count(shape), start);
-    columns.insert(columns.end(), own.begin(), own.end());
-  }
-  return columns;
 }
 
 double log_prob(const Term& term, std::span<const double> point) {

@@ -25,9 +25,6 @@ struct Term {
 Term make_term(std::vector<Variable> latents, Array factor, Array target, double offset);
 Term null_term(std::vector<Variable> latents);
 
-// The columns that `part`'s latents have among `whole`'s. An unknown name or another shape is a StructureError.
-Indices columns_among(std::span<const Variable> part, std::span<const Variable> whole);
-
 double log_prob(const Term& term, std::span<const double> point);
 Array information(const Term& term);
 

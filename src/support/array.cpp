@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <unordered_map>
 
 #include "support/limits.h"
+#include "support/text.h"
 
 namespace bsm {
 namespace {
@@ -92,6 +94,30 @@ std::pair<std::string, std::string> element_at(std::span<const Variable> variabl
     position -= size;
   }
   return {};
+}
+
+Indices columns_among(std::span<const Variable> part, std::span<const Variable> whole) {
+  std::unordered_map<std::string_view, std::pair<const Shape*, int64_t>> places;
+  int64_t first = 0;
+  for (const auto& [name, shape] : whole) {
+    places[name] = {&shape, first};
+    first += element_count(shape);
+  }
+  Indices columns;
+  for (const auto& [name, shape] : part) {
+    const auto found = places.find(name);
+    if (found == places.end()) {
+      refuse(Status::kStructureError, "unknown_name", name, "'{}' is not among {}", name, variables_text(whole));
+    }
+    const auto [known_shape, start] = found->second;
+    if (*known_shape != shape) {
+      refuse(Status::kStructureError, "shape", name, "'{}' has two shapes, {} and {}", name, shape_text(*known_shape),
+             shape_text(shape));
+    }
+    const Indices own = iota(element_count(shape), start);
+    columns.insert(columns.end(), own.begin(), own.end());
+  }
+  return columns;
 }
 
 std::vector<double> ravel(std::span<const Variable> variables, const Values& values) {

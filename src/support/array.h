@@ -71,6 +71,8 @@ struct Variable {
 int64_t total_size(std::span<const Variable> variables);
 // The element that `position` stands for once the variables are laid end to end: its variable, and "u[3]".
 std::pair<std::string, std::string> element_at(std::span<const Variable> variables, int64_t position);
+// The columns that `part`'s latents have among `whole`'s. An unknown name or another shape is a StructureError.
+Indices columns_among(std::span<const Variable> part, std::span<const Variable> whole);
 // Lays the variables' values end to end. A missing value or a wrong shape is a GraphError.
 std::vector<double> ravel(std::span<const Variable> variables, const Values& values);
 Values unravel(std::span<const Variable> variables, const double* numbers);

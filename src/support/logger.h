@@ -22,6 +22,7 @@ class Logger {
   Logger() = default;
   Logger(Receiver receiver, LogLevel lowest);
 
+  bool is_on() const { return logger_ != nullptr; }
   void write(LogLevel level, std::string_view line) const;
 
  private:

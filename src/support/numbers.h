@@ -17,6 +17,12 @@ inline constexpr int64_t kMaxLanes = 8;
 
 constexpr int64_t round_up(int64_t count, int64_t multiple) { return (count + multiple - 1) / multiple * multiple; }
 
+inline bool all_finite(const double* values, int64_t count) {
+  int faults = 0;
+  for (int64_t i = 0; i < count; ++i) faults |= static_cast<int>(values[i] - values[i] != 0);
+  return faults == 0;
+}
+
 constexpr uint64_t hash_mix(uint64_t hash, uint64_t value) {
   hash = (hash ^ value) * 0x9E3779B97F4A7C15ULL;
   return hash ^ (hash >> 29);
