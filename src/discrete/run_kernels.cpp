@@ -154,7 +154,7 @@ class RunPass {
       for (int64_t i = 0; i < k; ++i) likelihoods[t * k + i] -= peak;
       log_scale += peak;
     }
-    each_padded(likelihoods, count * k, zeros(), [=](int64_t i, Vec logs) HWY_ATTR { store(vector_exp(logs), likelihoods + i); });
+    each_padded(likelihoods, count * k, zeros(), [=](int64_t i, Vec logs) HWY_ATTR { store(exp_in_range(logs), likelihoods + i); });
     log_scale_ += log_scale + static_cast<double>(count) * pair_peak_;
 
     double* const carry = carry_;

@@ -1,5 +1,5 @@
 // The forward and backward passes of a table plan's stages. Going backward, a message's adjoint is the posterior of its
-// separator, times the seed.
+// separator.
 #pragma once
 
 #include "discrete/table_plan.h"
@@ -10,6 +10,8 @@ namespace bsm {
 struct TableSpaces {
   Ports operands;
   Port messages;
+  double* chances;
+  const std::vector<bool>& read_once;  // such an operand's adjoint is written, not added to
 
   const Port& operator[](int32_t space) const { return space == TableFactors::kMessages ? messages : operands[space]; }
 };
@@ -21,9 +23,10 @@ struct PivotPosteriors {
 };
 
 inline int64_t batch_registers(const TableBatch& batch) { return (batch.states + 3) * batch.block; }
-// Returns what the batch adds to the result.
-double sum_batch(const TableBatch& batch, const TableSpaces& spaces, double* messages, double* registers);
-void pull_back_batch(const TableBatch& batch, const TableSpaces& spaces, double seed, double* registers, const PivotPosteriors& posteriors);
+// Returns what the batch adds to the result. A last batch, whose posteriors need nothing later, also takes its backward
+// pass here with a seed of 1, while its tables are in the cache.
+double sum_batch(const TableBatch& batch, const TableSpaces& spaces, double* messages, double* registers, const PivotPosteriors& posteriors);
+void pull_back_batch(const TableBatch& batch, const TableSpaces& spaces, double* registers, const PivotPosteriors& posteriors);
 
 // What a run keeps between its passes. For a step taken in logs, the first two hold logs.
 struct RunMemory {

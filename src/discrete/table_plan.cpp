@@ -118,7 +118,8 @@ class StagePlanner {
     const Indices sizes = picked(plan_.states, plan_.steps[steps[0]]);
     const int64_t lanes = std::ssize(steps);
     const int64_t items = element_count(joined({lanes}, Shape(sizes.begin() + 1, sizes.end())));
-    TableBatch batch{sizes[0], items, std::min(round_up(items, kMaxLanes), block_lanes(sizes[0] + 4)), take_message_cells(items), sizes.size() == 1, {}, {}, {}, {}};
+    TableBatch batch{sizes[0], items, std::min(round_up(items, kMaxLanes), block_lanes(sizes[0] + 4)), take_message_cells(items), plan_.chances, sizes.size() == 1, {}, {}, {}, {}};
+    if (!batch.is_last) plan_.chances += (round_up(items, kMaxLanes) + kMaxLanes) * (sizes[0] + 1);
     list_inputs(steps[0]);
     for (const Input& input : inputs()) {
       batch.spaces.push_back(input.space);
@@ -212,7 +213,16 @@ TablePlan::TablePlan(Indices site_states, Lists ordered_steps, TableFactors tabl
   };
   step_factors = takers(factors.sites, 0);
   step_children = takers(steps, 1);
+  Shape uncovered = operand_sizes;
+  for (int32_t factor = 0; factor < factors.size(); ++factor) {
+    const std::span<const int32_t> sites = factors.sites[factor];
+    const bool fresh = factor == 0 || factors.spaces[factor] != factors.spaces[factor - 1] || factors.firsts[factor] > factors.firsts[factor - 1];
+    const bool alone = sites.size() == 1 && steps[step_of[sites[0]]].size() == 1;
+    uncovered[factors.spaces[factor]] -= fresh && alone ? states[sites[0]] : kMaxElements + 1;
+  }
+  for (const int64_t left : uncovered) read_once.push_back(left == 0);
   StagePlanner(*this).run();
+  memory.require_doubles(static_cast<double>(chances), "the tables");
 }
 
 }  // namespace bsm

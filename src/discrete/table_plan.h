@@ -31,6 +31,7 @@ struct TableBatch {
   int64_t items;
   int64_t block;
   int64_t first_message;
+  int64_t first_chance;  // unless is_last; block by block, each state's weight and then the inverse of their sum
   bool is_last;  // the separator is empty, so the messages add up to the result
   Indices spaces;
   Indices pivot_strides;
@@ -70,12 +71,14 @@ struct TablePlan {
   Lists steps;     // the pivot, and then the separator
   TableFactors factors;
   Shape operand_sizes;
+  std::vector<bool> read_once;  // by operand: each entry belongs to one state of one site that stands alone
   Lists step_factors;  // of the model
   Lists step_children;  // the steps whose messages each takes
   // A step's message has the entry for its separator's states, counted in row-major order, at  first + entry * stride.
   // Inside a run, first is -1.
   std::vector<std::pair<int32_t, int32_t>> messages;
   int64_t message_cells = 0;
+  int64_t chances = 0;
   std::vector<std::variant<TableBatch, TableRun>> stages;
 };
 

@@ -30,7 +30,7 @@ Expr sum_tables(std::shared_ptr<const TablePlan> plan, const Exprs& operands) {
   return call(std::make_shared<TableSumOperation>(std::move(plan)), operands, {});
 }
 
-TableSum::TableSum(std::shared_ptr<const TablePlan> plan) : plan_(std::move(plan)), messages_(plan_->message_cells), message_adjoints_(plan_->message_cells) {
+TableSum::TableSum(std::shared_ptr<const TablePlan> plan) : plan_(std::move(plan)), messages_(plan_->message_cells), message_adjoints_(plan_->message_cells), chances_(plan_->chances) {
   int64_t registers = 0;
   for (const auto& stage : plan_->stages) {
     const auto* run = std::get_if<TableRun>(&stage);
@@ -42,40 +42,50 @@ TableSum::TableSum(std::shared_ptr<const TablePlan> plan) : plan_(std::move(plan
 
 void TableSum::forward(Ports in, double* out) {
   in_ = in;
-  *out = 0;
+  *out = sum_stages({});
+}
+
+double TableSum::sum_stages(const PivotPosteriors& posteriors) {
+  // Only the stages before the last ones have messages that anything is sent back to.
+  if (plan_->stages.size() > 1) std::fill_n(message_adjoints_.data(), message_adjoints_.size(), 0.0);
+  for (size_t i = 0; i < in_.size(); ++i) {
+    if (in_[i].adjoint != nullptr && !plan_->read_once[i]) std::fill_n(in_[i].adjoint, plan_->operand_sizes[i], 0.0);
+  }
+  double total = 0;
   auto memory = runs_.begin();
   for (const auto& stage : plan_->stages) {
     if (const auto* run = std::get_if<TableRun>(&stage)) {
       sum_run(*run, spaces(), *memory++, messages_.data(), registers_.data());
     } else {
-      *out += sum_batch(std::get<TableBatch>(stage), spaces(), messages_.data(), registers_.data());
+      total += sum_batch(std::get<TableBatch>(stage), spaces(), messages_.data(), registers_.data(), posteriors);
     }
   }
+  return total;
 }
 
-void TableSum::pull_back(double seed, const PivotPosteriors& posteriors) {
-  std::fill_n(message_adjoints_.data(), message_adjoints_.size(), 0.0);
+void TableSum::pull_back(const PivotPosteriors& posteriors) {
   auto memory = runs_.rbegin();
   for (auto stage = plan_->stages.rbegin(); stage != plan_->stages.rend(); ++stage) {
     if (const auto* run = std::get_if<TableRun>(&*stage)) {
       pull_back_run(*run, spaces(), *memory++, registers_.data(), posteriors);
     } else {
-      pull_back_batch(std::get<TableBatch>(*stage), spaces(), seed, registers_.data(), posteriors);
+      pull_back_batch(std::get<TableBatch>(*stage), spaces(), registers_.data(), posteriors);
     }
   }
 }
 
 void TableSum::backward(Ports in, const double* /*out*/, const double* seed) {
-  for (size_t i = 0; i < in.size(); ++i) {
-    if (in[i].adjoint != nullptr) std::fill_n(in[i].adjoint, plan_->operand_sizes[i], 0.0);
+  pull_back({});
+  for (size_t i = 0; i < in.size() && *seed != 1; ++i) {
+    for (int64_t j = 0; in[i].adjoint != nullptr && j < plan_->operand_sizes[i]; ++j) in[i].adjoint[j] *= *seed;
   }
-  pull_back(*seed, {});
 }
 
 void TableSum::posteriors(const Shape& firsts, double* out) {
   Shape by_step;
   for (int32_t step = 0; step < plan_->steps.size(); ++step) by_step.push_back(firsts[plan_->steps[step][0]]);
-  pull_back(1, {out, by_step.data()});
+  sum_stages({out, by_step.data()});
+  pull_back({out, by_step.data()});
 }
 
 // The sum of the step's factors of the model, of those with at least this many sites.

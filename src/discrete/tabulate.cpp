@@ -26,25 +26,28 @@ class SettingsKernel final : public Kernel {
     Exprs inputs{pool.at(body.setting)};
     for (const Expr stand_in : stand_ins) sizes_.push_back(inputs.emplace_back(stand_in).size());
     values_ = std::make_unique<Program>(pool, inputs, Exprs{pool.at(body.value)});
+    value_ = {*values_, values_->output(0)};
     if (std::ranges::count(wanted, true) == 0) return;
     const Expr seed = inputs.emplace_back(pool.input(*pool[body.value].shape));
     Exprs adjoints = gradient({pool.at(body.value)}, {seed}, stand_ins);
     for (size_t i = 0; i < adjoints.size(); ++i) adjoints[i] = wanted[i] ? adjoints[i] : pool.number(0);
     adjoints_ = Program(pool, inputs, adjoints);
+    seed_ = {adjoints_, std::span(adjoints_.inputs(), adjoints_.input_size()).last(size_)};
   }
 
   void forward(Ports in, double* out) override {
     share(in, *values_);
     for (int64_t setting = 0; setting < settings_; ++setting) {
+      value_.write_to(out + setting * size_);
       run(*values_, setting);
-      values_->copy_outputs(0, out + setting * size_);
+      value_.collect(out + setting * size_);
     }
   }
 
   void backward(Ports in, const double* /*out*/, const double* seed) override {
-    double* const own_seed = share(in, adjoints_);
+    share(in, adjoints_);
     for (int64_t setting = 0; setting < settings_; ++setting) {
-      std::copy_n(seed + setting * size_, size_, own_seed);
+      seed_.read_from(seed + setting * size_);
       run(adjoints_, setting);
       for (size_t i = 0; i < sizes_.size(); ++i) {
         const std::span<const double> part = adjoints_.output(i);
@@ -62,11 +65,9 @@ class SettingsKernel final : public Kernel {
   }
 
  private:
-  // Returns where the inputs go on.
-  double* share(Ports in, Program& program) const {
+  void share(Ports in, Program& program) const {
     double* next = program.inputs() + states_.size();
     for (size_t i = 0; i < sizes_.size(); ++i) next = std::copy_n(in[i].value, sizes_[i], next);
-    return next;
   }
 
   void run(Program& program, int64_t setting) const {
@@ -80,6 +81,8 @@ class SettingsKernel final : public Kernel {
   Shape sizes_;
   std::unique_ptr<Program> values_;
   Program adjoints_;
+  Program::Movable value_;
+  Program::Movable seed_;
 };
 
 class Settings final : public Operation {

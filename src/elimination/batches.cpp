@@ -15,7 +15,7 @@ AccessTable::AccessTable(int64_t lanes, int64_t block, const std::function<void(
     slots_ = std::ssize(cells) / count;
     for (int64_t slot = 0; slot < slots_; ++slot) {
       const auto cell = [&](int64_t lane) { return cells[lane * slots_ + slot]; };
-      const int32_t stride = count > 1 ? cell(1) - cell(0) : 1;
+      const int32_t stride = count > 1 ? cell(1) - cell(0) : 0;
       int64_t even = 1;
       while (even < count && cell(even) - cell(even - 1) == stride) ++even;
       if (even == count) {

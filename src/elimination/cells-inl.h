@@ -17,6 +17,10 @@ class BlockSlots {
  public:
   BlockSlots(const AccessTable& table, int64_t block, int64_t count) : table_(table), accesses_(table.of_block(block)), count_(count) {}
 
+  // Whether all lanes name one cell.
+  bool is_shared(int64_t slot) const { return accesses_[slot].stride == 0; }
+  double first(int64_t slot, const double* cells) const { return cells[accesses_[slot].first]; }
+
   // The lanes where they are, if they are contiguous; else copied to `spare`.
   HWY_INLINE const double* read(int64_t slot, const double* cells, double* HWY_RESTRICT spare) const {
     const Access access = accesses_[slot];
@@ -29,18 +33,18 @@ class BlockSlots {
     return spare;
   }
 
-  // Adds value(i), a vector of lanes from i on, to the slot's cells.
+  // Adds value(i), a vector of lanes from i on, to the slot's cells; or, to `fresh` cells that nothing else adds to, writes it.
   template <class Value>
-  HWY_INLINE void add(int64_t slot, double* cells, double* HWY_RESTRICT spare, Value value) const {
+  HWY_INLINE void add(int64_t slot, double* cells, double* HWY_RESTRICT spare, Value value, bool fresh = false) const {
     const Access access = accesses_[slot];
     double* const first = cells + access.first;
     if (access.stride == 0) {
-      *first += sum_of(count_, value);
+      *first = (fresh ? 0 : *first) + sum_of(count_, value);
     } else if (access.stride == 1) {
-      fill_with(first, count_, [=](int64_t i) HWY_ATTR { return load(first + i) + value(i); });
+      fill_with(first, count_, [=](int64_t i) HWY_ATTR { return fresh ? value(i) : load(first + i) + value(i); });
     } else {
       each_vector(count_, [=](int64_t i) HWY_ATTR { store(value(i), spare + i); });
-      each_cell(access, cells, [=](double& cell, int64_t i) HWY_ATTR { cell += spare[i]; });
+      each_cell(access, cells, [=](double& cell, int64_t i) HWY_ATTR { cell = (fresh ? 0 : cell) + spare[i]; });
     }
   }
 

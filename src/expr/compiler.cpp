@@ -65,7 +65,7 @@ void Compiler::place() {
 void Compiler::emit() {
   const std::vector<Task>& tasks = schedule_.tasks;
   last_loop_.assign(tasks.size(), -1);
-  last_use_.resize(tasks.size());
+  uses_.resize(tasks.size());
   Indices order;
   for (int32_t i = 0; i < std::ssize(tasks); ++i) {
     if (tasks[i].stored && tasks[i].role != Role::kLeaf && tasks[i].role != Role::kAlias) order.push_back(i);
@@ -116,67 +116,92 @@ void Compiler::emit_serial(int32_t index) {
 }
 
 // The roots, and every node behind them that has no memory of its own.
-Indices Compiler::loop_members(const Indices& roots) {
+std::vector<Compiler::Member> Compiler::loop_members(const Indices& roots) {
   const auto loop = static_cast<int32_t>(program_.loops_.size());
-  Indices members = roots;
-  for (size_t next = 0; next < members.size(); ++next) {
-    for (const int32_t operand : schedule_.tasks[members[next]].operands) {
-      if (!schedule_.tasks[operand].stored && std::exchange(last_loop_[operand], loop) != loop) members.push_back(operand);
+  Indices found = roots;
+  for (size_t next = 0; next < found.size(); ++next) {
+    for (const int32_t operand : schedule_.tasks[found[next]].operands) {
+      if (schedule_.tasks[operand].stored) continue;
+      ++uses_[operand];
+      if (std::exchange(last_loop_[operand], loop) != loop) found.push_back(operand);
     }
   }
-  std::ranges::sort(members);
-  for (const int32_t member : members) {
-    for (const int32_t operand : schedule_.tasks[member].operands) last_use_[operand] = member;
+  std::ranges::sort(found);
+  std::vector<Member> members;
+  for (const int32_t index : found) {
+    const Task& task = schedule_.tasks[index];
+    members.push_back({index, task.operands, task.node->kind == Kind::kMap ? rules_of(task.node->function).loop : nullptr});
   }
+  pair_members(members);
   return members;
+}
+
+void Compiler::pair_members(std::vector<Member>& members) {
+  const std::vector<Task>& tasks = schedule_.tasks;
+  // From the last, so that a member takes in an operand before that can take in another.
+  for (auto member = members.rbegin(); member != members.rend(); ++member) {
+    const Expr outer = tasks[member->task].node;
+    const bool total = outer->kind == Kind::kReduce && outer.size() == 1;
+    for (size_t position = 0; (total || outer->kind == Kind::kMap) && position < member->operands.size(); ++position) {
+      const int32_t operand = member->operands[position];
+      const Expr inner = tasks[operand].node;
+      if (tasks[operand].stored || uses_[operand] != 1 || inner->kind != Kind::kMap) continue;
+      const Loop loop = total ? summed_loop(inner->function) : paired_loop(outer->function, position, inner->function);
+      if (loop == nullptr) continue;
+      Indices operands = std::exchange(std::ranges::lower_bound(members, operand, {}, &Member::task)->operands, {});
+      if (member->operands.size() == 2) operands.push_back(member->operands[1 - position]);
+      *member = {member->task, std::move(operands), loop};
+      uses_[operand] = 0;
+      break;
+    }
+  }
+  std::erase_if(members, [](const Member& member) { return member.operands.empty(); });
 }
 
 void Compiler::emit_loop(const Indices& roots) {
   const std::vector<Task>& tasks = schedule_.tasks;
-  const Indices members = loop_members(roots);
+  const std::vector<Member> members = loop_members(roots);
   FusedLoop& loop = *program_.loops_.emplace_back(std::make_unique<FusedLoop>());
   loop.size = tasks[roots[0]].loop_size();
   int64_t scalars = 0;
-  for (const int32_t member : members) {
-    scalars += std::ranges::count_if(tasks[member].operands, [&](int32_t operand) { return tasks[operand].node.size() == 1; });
+  for (const Member& member : members) {
+    scalars += std::ranges::count_if(member.operands, [&](int32_t operand) { return tasks[operand].node.size() == 1; });
   }
   loop.spread = Buffer(scalars * kMaxLanes);
   std::vector<double*> free;
   size_t registers = 0;
-  for (const int32_t member : members) {
-    if (!tasks[member].stored) {
+  for (const Member& member : members) {
+    if (!tasks[member.task].stored) {
       if (free.empty() && registers == program_.registers_.size()) program_.registers_.emplace_back(kTileSize);
       if (free.empty()) free.push_back(program_.registers_[registers++].data());
-      addresses_[member] = free.back();
+      addresses_[member.task] = free.back();
       free.pop_back();
     }
     loop.steps.push_back(loop_step(member, loop));
-    for (const int32_t operand : tasks[member].operands) {
-      if (tasks[operand].stored || last_use_[operand] != member) continue;
-      free.push_back(addresses_[operand]);
-      last_use_[operand] = -1;
+    for (const int32_t operand : member.operands) {
+      if (!tasks[operand].stored && --uses_[operand] == 0) free.push_back(addresses_[operand]);
     }
   }
   program_.instructions_.push_back({.loop = &loop});
 }
 
-LoopStep Compiler::loop_step(int32_t index, FusedLoop& loop) {
-  const Task& task = schedule_.tasks[index];
+LoopStep Compiler::loop_step(const Member& member, FusedLoop& loop) {
+  const Task& task = schedule_.tasks[member.task];
   const Expr node = task.node;
-  LoopStep step{.kind = node->kind, .out = addresses_[index], .out_size = node.size(), .indices = node->indices};
+  LoopStep step{.kind = node->kind, .loop = member.loop, .out = addresses_[member.task], .out_size = node.size(), .indices = node->indices};
   step.out_follows = task.role == Role::kTiled && task.stored ? -1 : 0;
   const bool elementwise = task.role == Role::kSink || node->kind == Kind::kMap;
-  for (size_t i = 0; i < task.operands.size(); ++i) {
-    const Task& operand = schedule_.tasks[task.operands[i]];
-    step.in[i].data = addresses_[task.operands[i]];
-    if (node->kind == Kind::kMap && operand.node.size() == 1) {
+  for (size_t i = 0; i < member.operands.size(); ++i) {
+    const Task& operand = schedule_.tasks[member.operands[i]];
+    step.in[i].data = addresses_[member.operands[i]];
+    if (member.loop != nullptr && operand.node.size() == 1) {
       loop.scalars.push_back(step.in[i].data);
       step.in[i] = {loop.spread.data() + (loop.scalars.size() - 1) * kMaxLanes, 0};
     } else if (elementwise && operand.stored) {
       step.in_follows[i] = -1;
     }
   }
-  if (node->kind == Kind::kMap) step.loop = rules_of(node->function).loop;
+  
   if (node->kind == Kind::kBroadcast) step.repetition = Repetition(node.input(0).shape(), node.shape());
   if (node->kind == Kind::kReduce) step.repetition = Repetition(node.shape(), node.input(0).shape());
   if (node->kind == Kind::kGather) step.has_holes = std::ranges::min(*node->indices) < 0;

@@ -18,8 +18,15 @@ class Compiler {
   void emit();
   void emit_serial(int32_t index);
   void emit_loop(const Indices& roots);
-  Indices loop_members(const Indices& roots);
-  LoopStep loop_step(int32_t index, FusedLoop& loop);
+  // A task as one step of a loop, perhaps with the operand that it has taken in.
+  struct Member {
+    int32_t task;
+    Indices operands;
+    Loop loop;
+  };
+  std::vector<Member> loop_members(const Indices& roots);
+  void pair_members(std::vector<Member>& members);
+  LoopStep loop_step(const Member& member, FusedLoop& loop);
 
   Pool& pool_;
   Program& program_;
@@ -28,7 +35,7 @@ class Compiler {
   std::unordered_map<int32_t, int32_t> pullback_of_;
   std::vector<double*> addresses_;  // of each task; for one that is not stored, its register in the current loop
   Indices last_loop_;               // the last loop that each task was a member of
-  Indices last_use_;
+  Indices uses_;                    // left in the current loop
 };
 
 }  // namespace bsm

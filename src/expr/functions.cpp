@@ -69,6 +69,63 @@ constexpr FunctionRules rule(const char* name, Value /*value*/, Expr (*adjoint)(
   return {name, kArity, linearity, &scalar<kArity, Value>, &loop<kArity, Value>, adjoint};
 }
 
+// These cost less than a trip through the cache, so they are also compiled in pairs, and under a sum.
+template <Fn kFunction>
+struct Cheap {
+  static constexpr int kArity = kFunction == Fn::kSquare ? 1 : 2;
+
+  template <class V>
+  HWY_INLINE V operator()(V a) const { return a * a; }
+  template <class V>
+  HWY_INLINE V operator()(V a, V b) const {
+    if (kFunction == Fn::kAdd) return a + b;
+    if (kFunction == Fn::kSubtract) return a - b;
+    return kFunction == Fn::kMultiply ? a * b : hn::IfThenZeroElse(is_zero(a), a * b);
+  }
+};
+
+template <class Choose>
+Loop with_cheap(Fn function, Choose choose) {
+  if (function == Fn::kAdd) return choose(Cheap<Fn::kAdd>());
+  if (function == Fn::kSubtract) return choose(Cheap<Fn::kSubtract>());
+  if (function == Fn::kMultiply) return choose(Cheap<Fn::kMultiply>());
+  if (function == Fn::kTimes) return choose(Cheap<Fn::kTimes>());
+  return function == Fn::kSquare ? choose(Cheap<Fn::kSquare>()) : nullptr;
+}
+
+template <class Outer, bool kInnerFirst, class Inner>
+struct Pair {
+  static constexpr int kArity = Outer::kArity + Inner::kArity - 1;
+
+  template <class... V>
+  HWY_INLINE Vec operator()(V... operands) const {
+    const Vec in[] = {operands...};  // NOLINT(modernize-avoid-c-arrays): std::array drops the target's attributes
+    const Vec inner = apply<Inner::kArity, Inner>(in[0], in[Inner::kArity - 1], in[0]);
+    const Vec other = Outer::kArity == 1 ? inner : in[kArity - 1];
+    return apply<Outer::kArity, Outer>(kInnerFirst ? inner : other, kInnerFirst ? other : inner, inner);
+  }
+};
+
+Loop paired_loop(Fn outer, size_t position, Fn inner) {
+  return with_cheap(outer, [&]<class Outer>(Outer) {
+    return with_cheap(inner, [&]<class Inner>(Inner) -> Loop {
+      using First = Pair<Outer, true, Inner>;
+      return position == 0 ? &loop<First::kArity, First> : &loop<First::kArity, Pair<Outer, false, Inner>>;
+    });
+  });
+}
+
+template <class Value>
+HWY_FLATTEN void sum_loop(const Stream* operands, int64_t count, double* out) {
+  *out += sum_of(count, [a = operands[0], b = operands[Value::kArity - 1]](int64_t i) HWY_ATTR {
+    return apply<Value::kArity, Value>(load(a.data + (i & a.mask)), load(b.data + (i & b.mask)), zeros());
+  });
+}
+
+Loop summed_loop(Fn function) {
+  return with_cheap(function, []<class Value>(Value) -> Loop { return &sum_loop<Value>; });
+}
+
 constexpr double kLargestFastAngle = 39000;
 
 Expr power_adjoint(Call f) {
@@ -127,7 +184,7 @@ constexpr std::array kRules{
     rule<1>("lgamma", [](auto x) HWY_ATTR { return each_lane(x, log_gamma); },
             [](Call f) { return times(f.seed, map(Fn::kDigamma, {f.a})); }),
     rule<1>("isfinite", [](auto x) HWY_ATTR { return truth(x, hn::IsFinite(x)); }, nullptr),
-    rule<1>("square", [](auto x) HWY_ATTR { return x * x; },
+    rule<1>("square", Cheap<Fn::kSquare>(),
             [](Call f) { return times(f.seed, f.a) * 2; }),
     rule<1>("softplus", [](auto x) HWY_ATTR {
               return hn::IfThenElseZero(x > like(x, 0), x) + vector_log1p(vector_exp(hn::Neg(hn::Abs(x))));
@@ -140,11 +197,11 @@ constexpr std::array kRules{
     rule<1>("bessel_ratio", [](auto x) HWY_ATTR { return each_lane(x, bessel_ratio); }, nullptr),
     rule<1>("scramble", [](auto x) HWY_ATTR { return each_lane(x, scramble); }, nullptr),
 
-    rule<2>("+", [](auto a, auto b) HWY_ATTR { return a + b; },
+    rule<2>("+", Cheap<Fn::kAdd>(),
             [](Call f) { return f.seed; }, {3}),
-    rule<2>("-", [](auto a, auto b) HWY_ATTR { return a - b; },
+    rule<2>("-", Cheap<Fn::kSubtract>(),
             [](Call f) { return f.operand == 0 ? f.seed : -f.seed; }, {3}),
-    rule<2>("*", [](auto a, auto b) HWY_ATTR { return a * b; },
+    rule<2>("*", Cheap<Fn::kMultiply>(),
             [](Call f) { return times(f.seed, f.operand == 0 ? f.b : f.a); }, {3, true}),
     rule<2>("/", [](auto a, auto b) HWY_ATTR { return a / b; },
             [](Call f) {
@@ -165,7 +222,7 @@ constexpr std::array kRules{
     rule<2>("!=", [](auto a, auto b) HWY_ATTR { return truth(a, hn::Not(a == b)); }, nullptr),
     rule<2>("and", [](auto a, auto b) HWY_ATTR { return truth(a, hn::Not(hn::Or(is_zero(a), is_zero(b)))); }, nullptr),
     rule<2>("or", [](auto a, auto b) HWY_ATTR { return truth(a, hn::Not(hn::And(is_zero(a), is_zero(b)))); }, nullptr),
-    rule<2>("*", [](auto a, auto b) HWY_ATTR { return hn::IfThenZeroElse(is_zero(a), a * b); },
+    rule<2>("*", Cheap<Fn::kTimes>(),
             [](Call f) { return times(f.seed, f.operand == 0 ? f.b : f.a); }, {3, true}),
     rule<3>("where", [](auto c, auto a, auto b) HWY_ATTR { return hn::IfThenElse(is_zero(c), b, a); },
             [](Call f) {
@@ -186,6 +243,12 @@ HWY_AFTER_NAMESPACE();
 namespace bsm {
 
 HWY_EXPORT(function_table);
+HWY_EXPORT(paired_loop);
+HWY_EXPORT(summed_loop);
+
+Loop paired_loop(Fn outer, size_t position, Fn inner) { return HWY_DYNAMIC_DISPATCH(paired_loop)(outer, position, inner); }
+
+Loop summed_loop(Fn function) { return HWY_DYNAMIC_DISPATCH(summed_loop)(function); }
 
 std::span<const FunctionRules> function_table() { return HWY_DYNAMIC_DISPATCH(function_table)(); }
 

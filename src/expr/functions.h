@@ -45,6 +45,13 @@ struct FunctionRules {
 
 // Indexed by Fn, with the loops for this processor.
 std::span<const FunctionRules> function_table();
+using Loop = decltype(FunctionRules::loop);
+// One loop for two cheap functions, where `inner` makes the operand `position` of `outer`; null if there is none. Its
+// operands are inner's and then outer's other one.
+Loop paired_loop(Fn outer, size_t position, Fn inner);
+// A loop that adds the sum of a cheap function's values to *out; null if there is none.
+Loop summed_loop(Fn function);
+
 inline const FunctionRules& rules_of(Fn function) { return function_table()[static_cast<size_t>(function)]; }
 
 }  // namespace bsm

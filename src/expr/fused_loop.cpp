@@ -72,7 +72,7 @@ void run_step(const LoopStep& step, int64_t start, int64_t count) {
   double* out = step.out + (start & step.out_follows);
   const int32_t* indices = step.indices ? step.indices->data() + start : nullptr;
   if (start == 0 && (step.kind == Kind::kReduce || step.kind == Kind::kScatter)) std::fill_n(out, step.out_size, 0.0);
-  switch (step.kind) {
+  switch (step.loop != nullptr ? Kind::kMap : step.kind) {
     case Kind::kMap: {
       std::array<Stream, 3> in = step.in;
       for (size_t i = 0; i < in.size(); ++i) in[i].data += start & step.in_follows[i];

@@ -22,7 +22,7 @@ struct Repetition {
 
 struct LoopStep {
   Kind kind = Kind::kMap;
-  void (*loop)(const Stream*, int64_t, double*) = nullptr;
+  Loop loop = nullptr;  // of a map, or of a sum that takes in the map before it
   std::array<Stream, 3> in{};
   double* out = nullptr;
   // -1 for a whole array, which the tile's start is added to; 0 for a tile register, a scalar or an indexed array.

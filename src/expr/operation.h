@@ -24,7 +24,7 @@ class Kernel {
   virtual ~Kernel() = default;
   // Where there is no answer at this point, the kernel writes NaN and failure() says why.
   virtual void forward(Ports in, double* out) = 0;
-  // Follows forward() on the same inputs, and overwrites each wanted adjoint.
+  // Follows forward() on the same inputs, and leaves each wanted adjoint, which forward() may have begun.
   virtual void backward(Ports in, const double* out, const double* seed) = 0;
   virtual std::optional<Error> failure() const { return std::nullopt; }
 };

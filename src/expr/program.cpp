@@ -34,6 +34,40 @@ void Program::copy_outputs(size_t first, double* to) const {
   }
 }
 
+Program::Movable::Movable(Program& program, std::span<const double> array) : home_(array), pinned_(array.size() < kTileSize) {
+  const auto inside = [&](const double* address) { return std::less_equal()(array.data(), address) && std::less()(address, array.data() + array.size()); };
+  const auto pin = [&](const double* address) { pinned_ = pinned_ || inside(address); };
+  for (const Instruction& instruction : program.instructions_) std::ranges::for_each(instruction.in, pin);
+  for (const auto& [id, call] : program.calls_) std::ranges::for_each(call.ports, pin, &Port::value);
+  for (const auto& loop : program.loops_) {
+    std::ranges::for_each(loop->scalars, pin);
+    for (LoopStep& step : loop->steps) {
+      if (step.out == array.data() && step.out_size == std::ssize(array)) writers_.push_back(&step.out);
+      for (Stream& stream : step.in) {
+        if (stream.data == array.data()) readers_.push_back(&stream.data);
+        if (stream.data != array.data()) pin(stream.data);
+      }
+    }
+  }
+  // An input that is passed straight on must stay where the output is read.
+  for (const auto output : program.outputs_) pinned_ = pinned_ || (writers_.empty() && inside(output.data()));
+}
+
+void Program::Movable::read_from(const double* from) {
+  if (pinned_) std::copy_n(from, home_.size(), const_cast<double*>(home_.data()));
+  for (size_t i = 0; !pinned_ && i < readers_.size(); ++i) *readers_[i] = from;
+}
+
+void Program::Movable::write_to(double* to) {
+  if (pinned_) return;
+  read_from(to);
+  for (double** writer : writers_) *writer = to;
+}
+
+void Program::Movable::collect(double* to) const {
+  if (pinned_) std::ranges::copy(home_, to);
+}
+
 Kernel* Program::kernel(Id call) const {
   const auto found = calls_.find(call);
   return found == calls_.end() ? nullptr : found->second.kernel.get();

@@ -32,6 +32,24 @@ class Program {
   // The outputs from `first` on, end to end.
   void copy_outputs(size_t first, double* to) const;
 
+  // Lets an array that only loops touch, as a whole, be moved between runs; else moving it copies.
+  class Movable {
+   public:
+    Movable() = default;
+    Movable(Program& program, std::span<const double> array);
+    // Before a run. An output may then overrun by a vector, as a buffer's padding allows.
+    void read_from(const double* from);
+    void write_to(double* to);
+    // After a run that was to write there.
+    void collect(double* to) const;
+
+   private:
+    std::span<const double> home_;
+    std::vector<const double**> readers_;
+    std::vector<double**> writers_;
+    bool pinned_ = true;
+  };
+
   // Null if the program does not make this call.
   Kernel* kernel(Id call) const;
   // Why a call gave no answer in the last run.

@@ -110,6 +110,8 @@ void transpose(const double* from, int64_t rows, int64_t columns, double* to) {
   cblas_domatcopy(CblasRowMajor, CblasTrans, narrow(rows), narrow(columns), 1, from, narrow(columns), to, narrow(rows));
 }
 
+double largest_size(const double* entries, int64_t count) { return count == 0 ? 0 : std::abs(entries[cblas_idamax(narrow(count), entries, 1)]); }
+
 double norm(const double* entries, int64_t count, int64_t stride) {
   return count == 0 ? 0 : cblas_dnrm2(narrow(count), entries, narrow(stride));
 }

@@ -31,6 +31,7 @@ void lu_solve(MatrixView factors, const int32_t* pivots, int64_t size, int64_t c
 std::vector<double> symmetric_eigen(double* matrix, int64_t size);
 
 void transpose(const double* from, int64_t rows, int64_t columns, double* to);
+double largest_size(const double* entries, int64_t count);
 // Without overflow or underflow.
 double norm(const double* entries, int64_t count, int64_t stride);
 

@@ -1,4 +1,4 @@
-// exp and log of a vector, for every input. Highway's hold on a range; the C library takes the rest.
+// exp and log of a vector, for every input. The vector forms hold on a range; the C library takes the rest.
 #if defined(BSM_LINALG_VECTOR_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef BSM_LINALG_VECTOR_MATH_INL_H
 #undef BSM_LINALG_VECTOR_MATH_INL_H
@@ -46,11 +46,34 @@ HWY_INLINE V within(V x, double low, double high, Fast fast, Anywhere anywhere) 
 
 inline constexpr double kLargestFastExponent = 706;
 
+// For NaN and any x up to kLargestFastExponent, within an ulp or so. With x = k log 2 + r, a Taylor sum gives exp(r), and
+// k goes into the exponent's bits in two halves, so that the result underflows gradually.
+template <class V>
+HWY_INLINE V exp_in_range(V x) {
+  const hn::DFromV<V> tag;
+  const hn::RebindToUnsigned<decltype(tag)> bits;
+  const auto number = [&](double value) HWY_ATTR { return hn::Set(tag, value); };
+  x = hn::IfThenElse(x < number(-750), number(-750), x);
+  // Adding this rounds to a whole number, and leaves it, plus twice the exponent's bias, in the low bits.
+  const V rounder = number(0x1.8p52 + 2046);
+  const V shifted = hn::MulAdd(x, number(std::numbers::log2e), rounder);
+  const V k = shifted - rounder;
+  const V r = hn::NegMulAdd(k, number(0x1.a39ef35793c76p-33), hn::NegMulAdd(k, number(0x1.62e42feep-1), x));
+  const V square = r * r;
+  V even = number(1 / 479001600.0);
+  V odd = number(1 / 6227020800.0);
+  for (const auto [of_even, of_odd] : {std::array{3628800.0, 39916800.0}, {40320.0, 362880.0}, {720.0, 5040.0}, {24.0, 120.0}, {2.0, 6.0}}) {
+    even = hn::MulAdd(even, square, number(1 / of_even));
+    odd = hn::MulAdd(odd, square, number(1 / of_odd));
+  }
+  const V near_one = hn::MulAdd(hn::MulAdd(odd, r, even), square, r) + number(1);
+  const auto half = hn::ShiftRight<1>(hn::BitCast(bits, shifted));
+  return near_one * hn::BitCast(tag, hn::ShiftLeft<52>(half)) * hn::BitCast(tag, hn::ShiftLeft<52>(hn::BitCast(bits, shifted) - half));
+}
+
 template <class V>
 HWY_INLINE V vector_exp(V x) {
-  return within(
-      x, -kInfinity, kLargestFastExponent, [](auto tag, auto in) HWY_ATTR { return hn::Exp(tag, in); },
-      [](double in) { return std::exp(in); });
+  return within(x, -kInfinity, kLargestFastExponent, [](auto, auto in) HWY_ATTR { return exp_in_range(in); }, [](double in) { return std::exp(in); });
 }
 
 template <class V>

@@ -27,6 +27,10 @@ class Compressor {
     const Factored weight = factored(group_.weight);
     if (!weight.common()) return std::nullopt;
     constant_.weight = weight.constant;
+    const Indices columns = columns_of(group_.design);
+    if (2 * std::ssize(columns) >= rows_) return std::nullopt;
+    lowest_column_ = columns.front();
+    first_columns_.assign(columns.back() - lowest_column_ + 2, -1);
     for (const DensePiece& piece : group_.design.dense) {
       if (!add_dense(piece)) return std::nullopt;
     }
@@ -63,12 +67,18 @@ class Compressor {
       source_elements_ += static_cast<int32_t>(source.size());
     }
     const int32_t scale = first->second + element;
-    const auto [entry, fresh] = columns_.try_emplace(int64_t{scale} << 32 | static_cast<uint32_t>(column), count());
-    if (fresh) {
-      stands_for_.push_back(column);
-      scale_of_.push_back(scale);
+    // Most columns have one scale, and are found without hashing.
+    const int32_t place = column - lowest_column_ + 1;
+    int32_t& first_found = first_columns_[column == kOffset ? 0 : place];
+    if (first_found >= 0 && scale_of_[first_found] == scale) return first_found;
+    if (first_found < 0) {
+      first_found = count();
+    } else if (const auto [entry, fresh] = columns_.try_emplace(int64_t{scale} << 32 | static_cast<uint32_t>(column), count()); !fresh) {
+      return entry->second;
     }
-    return entry->second;
+    stands_for_.push_back(column);
+    scale_of_.push_back(scale);
+    return count() - 1;
   }
 
   bool add_dense(const DensePiece& piece) {
@@ -215,6 +225,8 @@ class Compressor {
   int64_t rows_;
   RowGroup constant_;
   std::unordered_map<int64_t, int32_t> columns_;
+  Indices first_columns_;  // for the offset, and then for each column of the block from the lowest
+  int32_t lowest_column_ = 0;
   Indices stands_for_;
   Indices scale_of_;
   int32_t block_columns_ = 0;  // those of the offset come after them

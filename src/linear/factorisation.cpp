@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/dense.h"
 #include "sqrtinfo/term.h"
 
 namespace bsm {
@@ -73,9 +74,16 @@ void Factorisation::forward(Ports in, double* out) {
     }
     out[plan.root_part] += value - std::log(product);
   }
-  unconstrained_ = plan.tested.empty() ? -1 : first_unconstrained_column();
+  unconstrained_ = plan.tested.empty() || pivot_stands(totals.smallest_pivot, column_norm_bound()) ? -1 : first_unconstrained_column();
   out_of_range_ = totals.smallest_pivot < kSmallestPivot || !std::all_of(out, out + plan.parts, [](double value) { return std::isfinite(value); });
   if (unconstrained_ >= 0 || out_of_range_) std::fill_n(out, plan.parts, kNaN);
+}
+
+// Far cheaper than the norms themselves, and usually enough.
+double Factorisation::column_norm_bound() const {
+  const double sparse = largest_size(cells_.data(), plan_->operand_starts.back()) * std::sqrt(static_cast<double>(plan_->sparse_rows));
+  const double dense = plan_->panels.empty() ? 0 : largest_size(root_.row(0), width_ * root_.stride()) * std::sqrt(static_cast<double>(width_));
+  return sparse + dense;
 }
 
 // Rotations keep each column's norm, so R has it.

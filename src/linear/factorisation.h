@@ -48,6 +48,7 @@ class Factorisation final : public Kernel, public Conditional {
  private:
   Panel panel(size_t index, Ports in) const;
   void factorise_root(Ports in);
+  double column_norm_bound() const;
   int32_t first_unconstrained_column();
   void substitute(Random* random, double* out);
   void prepare_root_moments();

@@ -350,6 +350,7 @@ Indices elimination_positions(const Ordering& ordering, int32_t columns) {
 void plan_steps(GaussianPlan& plan, const Ordering& ordering, SparseRows rows, const std::vector<bool>& moves,
                 const Indices& column_parts, std::vector<Indices>& orders, MemoryLimit memory) {
   memory.require_doubles(Triangle::doubles_needed(std::ssize(ordering.rest)), "the dense step");
+  plan.sparse_rows = rows.columns.size();
   StepPlanner(plan, ordering, std::move(rows), moves, memory).run(column_parts, orders);
   memory.require_doubles(plan.doubles_needed(), "the factorisation");
 }

@@ -27,6 +27,7 @@ struct GaussianPlan {
 
   std::vector<Variable> latents;  // name the columns in a refusal
   int32_t columns = 0;
+  int32_t sparse_rows = 0;
   int32_t kept = 0;          // the last columns of the root, which are not integrated
   std::vector<bool> tested;  // columns whose pivots may show that the integral diverges; empty if none
   int32_t parts = 1;         // values of the result
