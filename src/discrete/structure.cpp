@@ -32,7 +32,7 @@ std::pair<Indices, Indices> distinct(const Indices& scopes) {
 }
 
 // Arrays whose elements add up to the same total, with sums opened so that their parts keep their own scopes.
-Exprs opened(Expr term) {
+Exprs opened(Expr term, const std::vector<bool>& dependent) {
   Exprs parts;
   std::vector<std::pair<Expr, Expr>> pending{{term, term.pool->number(1)}};  // an array, and the scalar that multiplies it
   for (int64_t steps = 0; !pending.empty(); ++steps) {
@@ -43,20 +43,18 @@ Exprs opened(Expr term) {
       pending.emplace_back(a.input(operand), by * static_cast<double>(repeats));
     };
     const bool whole = a->kind == Kind::kReduce || a->kind == Kind::kBroadcast || (a->kind == Kind::kView && a.size() == a.input(0).size());
-    const bool scaled = is_map(a, Fn::kMultiply) || is_map(a, Fn::kDivide);
+    const auto is_scale = [&, a = a](size_t operand) { return a.input(operand).size() == 1 && !dependent[a->inputs[operand]]; };
     // Shared sums could be walked for ever.
-    if (!a->moves || steps > 4 * int64_t{a.pool->size()}) {
+    if (!dependent[a.id] || steps > 4 * int64_t{a.pool->size()}) {
       parts.push_back(a * factor);
     } else if (whole || is_map(a, Fn::kNegate)) {
       push(0, whole ? factor : -factor);
     } else if (is_map(a, Fn::kAdd) || is_map(a, Fn::kSubtract)) {
       push(0, factor);
       push(1, a->function == Fn::kAdd ? factor : -factor);
-    } else if (is_map(a, Fn::kMultiply) && a.input(0).size() == 1 && a.input(1)->kind == Kind::kReduce) {
-      push(1, factor * a.input(0));
-    } else if (scaled && a.input(1).size() == 1 && (a.size() > 1 || a.input(0)->moves)) {
+    } else if ((is_map(a, Fn::kMultiply) || is_map(a, Fn::kDivide)) && is_scale(1)) {
       push(0, map(a->function, {factor, a.input(1)}));
-    } else if (is_map(a, Fn::kMultiply) && a.size() == 1) {
+    } else if (is_map(a, Fn::kMultiply) && is_scale(0)) {
       push(1, factor * a.input(0));
     } else if (a.size() == 1 && a->kind == Kind::kCall && a->operation->name() == "@") {
       parts.push_back(flatten(a.input(0)) * flatten(a.input(1)) * factor);
@@ -76,7 +74,7 @@ DiscreteStructure::DiscreteStructure(const Graph& graph, const Names& left_out)
     if (node.kind == NodeKind::kDeterministic || !mentions(node, dependent_)) continue;
     checks_.insert(checks_.end(), node.checks.begin(), node.checks.end());
     Exprs terms = sites_.first_site.contains(node.value) && node.is_latent() ? pool.at(node.terms) : guarded_terms(pool, node);
-    if (node.kind == NodeKind::kFactor) terms = opened(terms[0]);
+    if (node.kind == NodeKind::kFactor) terms = opened(terms[0], dependent_);
     // A Gaussian's square reads whatever its normaliser does, so one table serves both.
     for (size_t i = 0; i < node.gaussian.size(); ++i) terms[i] = terms[2 * i] + terms[2 * i + 1];
     terms.resize(terms.size() - node.gaussian.size());

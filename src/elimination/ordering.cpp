@@ -12,6 +12,11 @@ constexpr int64_t kNarrow = 4;
 // Otherwise its separator must be this much smaller than what remains, since the dense kernel is that much faster.
 constexpr int64_t kDenseAdvantage = 10;
 
+// A dense rest this wide is worth a second try.
+constexpr size_t kWideRest = 100;
+
+int64_t narrow_limit(int64_t remaining) { return std::max(kNarrow, remaining / kDenseAdvantage); }
+
 // Next comes the variable that starts the fewest factors not yet started.
 Indices staircase_order(const FactorGraph& graph, Indices variables) {
   Lists scopes;
@@ -37,7 +42,7 @@ Indices staircase_order(const FactorGraph& graph, Indices variables) {
 // The highest degree that this round takes, or -1.
 int64_t round_threshold(Indices degrees, int64_t remaining, bool leave_dense) {
   const int64_t lowest = std::ranges::min(degrees);
-  const int64_t limit = leave_dense ? std::max(kNarrow, remaining / kDenseAdvantage) : remaining;
+  const int64_t limit = leave_dense ? narrow_limit(remaining) : remaining;
   if (lowest > limit) {
     // Many steps of one shape fill the lanes, and so pay even when they are wide.
     return 2 * lowest < remaining && 4 * std::ranges::count(degrees, lowest) >= remaining ? lowest : -1;
@@ -60,12 +65,45 @@ class Rounds {
     for (int32_t variable = 0; variable < graph_.variables(); ++variable) (may_go[variable] ? alive_ : ordering_.rest).push_back(variable);
   }
 
+  // With crossed effects, one item of low degree would shut out all its raters. Counting only the neighbours that are still
+  // free takes the whole of the larger side instead.
+  void take_independent_set() {
+    const size_t limit = narrow_limit(remaining());
+    Lists neighbours;
+    for (int32_t variable = 0; variable < graph_.variables(); ++variable) {
+      const Indices& own = graph_.neighbours(variable, limit + 1);
+      holder_[variable] = may_go_[variable] && own.size() <= limit ? kNobody : kAnother;
+      neighbours.add(std::span(own).first(holder_[variable] == kNobody ? own.size() : 0));
+    }
+    std::priority_queue<std::pair<int32_t, int32_t>, std::vector<std::pair<int32_t, int32_t>>, std::greater<>> queue;
+    for (const int32_t variable : alive_) {
+      degree_[variable] = static_cast<int32_t>(std::ranges::count(picked(holder_, neighbours[variable]), kNobody));
+      queue.emplace(degree_[variable], variable);
+    }
+    while (!queue.empty()) {
+      const int32_t variable = queue.top().second;
+      queue.pop();
+      if (holder_[variable] != kNobody) continue;
+      holder_[variable] = kGone;
+      for (const int32_t blocked : neighbours[variable]) {
+        if (std::exchange(holder_[blocked], kAnother) != kNobody) continue;
+        for (const int32_t other : neighbours[blocked]) {
+          if (holder_[other] == kNobody) queue.emplace(--degree_[other], other);
+        }
+      }
+    }
+    for (const int32_t variable : alive_) {
+      if (holder_[variable] == kGone) add_step({variable}, graph_.eliminate(variable));
+    }
+    std::erase_if(alive_, [&](int32_t variable) { return holder_[variable] == kGone; });
+  }
+
   Ordering run(bool leave_dense) {
     while (!alive_.empty()) {
-      for (const int32_t variable : alive_) {
-        if (std::exchange(holder_[variable], kNobody) != kNobody) degree_[variable] = static_cast<int32_t>(graph_.neighbours(variable).size());
-      }
-      const int64_t threshold = round_threshold(picked(degree_, alive_), std::ssize(alive_) + std::ssize(ordering_.rest), leave_dense);
+      // A degree past the limit is only counted in full once no other is left.
+      count_degrees(leave_dense ? narrow_limit(remaining()) + 1 : SIZE_MAX);
+      if (std::ranges::min(picked(degree_, alive_)) > narrow_limit(remaining())) count_degrees(SIZE_MAX);
+      const int64_t threshold = round_threshold(picked(degree_, alive_), remaining(), leave_dense);
       if (threshold < 0) break;
       take_round(threshold);
       std::erase_if(alive_, [&](int32_t variable) { return holder_[variable] == kGone; });
@@ -80,6 +118,25 @@ class Rounds {
   static constexpr int32_t kNobody = -1;
   static constexpr int32_t kAnother = -2;
   static constexpr int32_t kGone = -3;
+
+  int64_t remaining() const { return std::ssize(alive_) + std::ssize(ordering_.rest); }
+
+  void count_degrees(size_t limit) {
+    for (const int32_t variable : alive_) {
+      const bool stale = std::exchange(holder_[variable], kNobody) != kNobody || (limit > counted_to_ && static_cast<size_t>(degree_[variable]) >= counted_to_);
+      if (stale) degree_[variable] = static_cast<int32_t>(graph_.neighbours(variable, limit).size());
+    }
+    counted_to_ = limit;
+  }
+
+  void add_step(const Indices& pivots, const Indices& separator) {
+    for (const int32_t pivot : pivots) {
+      holder_[pivot] = kGone;
+      ordering_.steps.push(pivot);
+    }
+    ordering_.steps.add(separator);
+    ordering_.pivots.push_back(static_cast<int32_t>(pivots.size()));
+  }
 
   void take_round(int64_t threshold) {
     const int64_t length = (std::ssize(alive_) + kStretches - 1) / kStretches;
@@ -98,13 +155,8 @@ class Rounds {
       const Indices& separator = graph_.eliminate_with(variable, may_take, pivots);
       pivots.push_back(variable);
       std::ranges::sort(pivots);
-      for (const int32_t pivot : pivots) {
-        holder_[pivot] = kGone;
-        ordering_.steps.push(pivot);
-      }
       for (const int32_t other : separator) holder_[other] = may_take(other) ? stretch : kAnother;
-      ordering_.steps.add(separator);
-      ordering_.pivots.push_back(static_cast<int32_t>(pivots.size()));
+      add_step(pivots, separator);
     }
   }
 
@@ -112,6 +164,7 @@ class Rounds {
   const std::vector<bool>& may_go_;
   Indices alive_;
   Indices degree_;  // when the round began
+  size_t counted_to_ = SIZE_MAX;
   Indices holder_;
   Ordering ordering_;
 };
@@ -185,7 +238,12 @@ class GreedyTables {
 }  // namespace
 
 Ordering order_in_rounds(FactorGraph graph, const std::vector<bool>& may_go, bool leave_dense) {
-  return Rounds(std::move(graph), may_go).run(leave_dense);
+  Ordering plain = Rounds(graph, may_go).run(leave_dense);
+  if (plain.rest.size() < kWideRest || plain.steps.size() == 0) return plain;
+  Rounds rounds(std::move(graph), may_go);
+  rounds.take_independent_set();
+  Ordering other = rounds.run(leave_dense);
+  return other.rest.size() < plain.rest.size() ? other : plain;
 }
 
 TableOrdering order_for_tables(FactorGraph graph, std::span<const int32_t> states) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "expr/build.h"
+#include "expr/call_runner.h"
 #include "expr/gradient.h"
 
 namespace bsm {
@@ -123,6 +124,9 @@ void Evaluator::explain(const double* theta, const double* gradient) const {
   for (const Id id : graph_->pool.reachable(std::span(&part->id, 1))) {
     const Kernel* kernel = program_.kernel(id);
     std::optional<Error> error = kernel != nullptr ? kernel->failure() : std::nullopt;
+    // A call that does not move was made once, outside the program.
+    const Expr node = graph_->pool.at(id);
+    if (node->kind == Kind::kCall && !node->moves && !all_finite(value_of(node).data(), node.size())) error = CallRunner(node, {}, false).run(nullptr);
     if (!error) continue;
     if (error->node.empty()) refuse(error->status, error->reason, name, "in '{}': {}", name, error->message);
     throw std::move(*error);

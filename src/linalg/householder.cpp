@@ -25,8 +25,8 @@ constexpr double kStiffSquares = 1e6;
 constexpr double kRoundoffSquares = 1e27;
 
 struct Reflectors {
-  std::array<double, kLanes> gain{};  // 0 for a column that has none
-  std::array<double, kLanes> head{};
+  std::array<double, kLanes> gain;  // 0 for a column that has none
+  std::array<double, kLanes> head;
   std::array<std::array<double, kLanes>, kLanes> products;  // products[j][i]: column j of the tile by column i
 };
 
@@ -47,34 +47,44 @@ HWY_INLINE void transpose(Block<1>& block) {
 
 class PanelFold {
  public:
-  PanelFold(const Fold& fold, int64_t first, int64_t rows, bool& stiff)
-      : fold_(fold), first_(first), rows_(rows), count_(std::min(kLanes, fold.columns - first)), stiff_(stiff) {}
-
-  HWY_FLATTEN void run() {
-    each_vector(rows_, [tile = fold_.tile + first_, stride = fold_.stride, panel = fold_.reflectors](int64_t row) HWY_ATTR {
+  void start(const Fold& fold, int64_t first, int64_t rows, double* panel) {
+    fold_ = &fold;
+    first_ = first;
+    rows_ = rows;
+    count_ = std::min(kLanes, fold.columns - first);
+    panel_ = panel;
+    next_ = 0;
+    each_vector(rows, [tile = fold.tile + first, stride = fold.stride, panel](int64_t row) HWY_ATTR {
       Block<1> block;
       block.read(tile + row * stride, stride);
       transpose(block);
       block.write(panel + row, kReflectorStride);
     });
-    for (int64_t column = 0; column < count_;) {
-      Reflectors reflectors;
-      column = factorise(column, reflectors);
-      each_strip(first_ + kLanes, round_up(fold_.columns, kLanes), [&](auto vectors, int64_t begin) HWY_ATTR { update_strip<vectors>(reflectors, begin); });
-      if (fold_.targets != nullptr) update_targets(reflectors);
-      if (column < count_) exchange_heaviest_row(column);
-    }
   }
 
+  // Makes reflectors for the next columns and takes them up to column `end`. Returns false if it stopped short, for an
+  // exchange of rows. `stiff` is whether this tile is known to hold heavy rows.
+  HWY_FLATTEN bool advance(int64_t end, bool& stiff) {
+    factorise(stiff);
+    each_strip(first_ + kLanes, end, [&](auto vectors, int64_t begin) HWY_ATTR { update_strip<vectors>(begin); });
+    if (fold_->targets != nullptr) update_targets();
+    return next_ == count_;
+  }
+
+  template <int64_t Vectors>
+  HWY_NOINLINE void update_strip(int64_t begin) const;
+  void exchange_heaviest_row() const;
+
  private:
-  double* panel_column(int64_t column) const { return fold_.reflectors + column * kReflectorStride; }
-  double* factor_row(int64_t column) const { return fold_.factor + (first_ + column) * fold_.stride; }
+  double* panel_column(int64_t column) const { return panel_ + column * kReflectorStride; }
+  double* factor_row(int64_t column) const { return fold_->factor + (first_ + column) * fold_->stride; }
+  void update_targets() const;
 
   // The products of `vector` with the panel's columns.
   HWY_INLINE Vec products_with(const double* vector) const {
     Block<1> sums;
     sums.clear();
-    each_vector(rows_, [&, panel = fold_.reflectors](int64_t row) HWY_ATTR {
+    each_vector(rows_, [&, panel = panel_](int64_t row) HWY_ATTR {
       sums.each([&](Vec& sum, int64_t j, int64_t) HWY_ATTR { sum = hn::MulAdd(load(vector + row), load(panel + j * kReflectorStride + row), sum); });
     });
     return lane_sums([&](int64_t j) HWY_ATTR { return sums.at[j][0]; });
@@ -89,7 +99,7 @@ class PanelFold {
     changes.each([&](Vec& value, int64_t j, int64_t) HWY_ATTR { value = splat(numbers[j]); });
     Block<1> sums;
     sums.clear();
-    each_vector(rows_, [&, panel = fold_.reflectors](int64_t row) HWY_ATTR {
+    each_vector(rows_, [&, panel = panel_](int64_t row) HWY_ATTR {
       Block<1> columns;
       columns.read(panel + row, kReflectorStride);
       columns.each([&](Vec& value, int64_t j, int64_t) HWY_ATTR {
@@ -103,14 +113,16 @@ class PanelFold {
   }
 
   // A small pivot may only mean that the column nearly depends on earlier ones. Heavy rows outweigh the whole column.
-  bool is_stiff(int64_t column, double squares) const {
+  bool is_stiff(int64_t column, double squares, bool& stiff) const {
     double known = 0;
-    for (int64_t row = -first_; row <= column && !stiff_; ++row) known += factor_row(row)[first_ + column] * factor_row(row)[first_ + column];
-    return stiff_ = squares > kStiffSquares * known;
+    for (int64_t row = -first_; row <= column && !stiff; ++row) known += factor_row(row)[first_ + column] * factor_row(row)[first_ + column];
+    return stiff = squares > kStiffSquares * known;
   }
 
-  // Returns the first column left undone: count_, or one whose rows must be exchanged first.
-  int64_t factorise(int64_t next, Reflectors& reflectors) const {
+  void factorise(bool& stiff) {
+    int64_t next = next_;
+    Reflectors& reflectors = reflectors_;
+    reflectors.gain = reflectors.head = {};
     for (auto& products : reflectors.products) store(zeros(), products.data());
     Vec products = products_with(panel_column(next));
     each_constant<kLanes>([&](auto column) HWY_ATTR {
@@ -122,7 +134,7 @@ class PanelFold {
       const double pivot_square = pivot * pivot;
       Vec change = zeros();
       if (!(squares < kNegligibleSquares)) {
-        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square && is_stiff(column, squares)) return;
+        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square && is_stiff(column, squares, stiff)) return;
         const double norm = std::copysign(std::sqrt(pivot_square + squares), pivot);
         const double head = pivot + norm;
         const double gain = 1 / (norm * head);
@@ -135,15 +147,25 @@ class PanelFold {
       }
       if (++next < count_) products = sweep<column>(change);
     });
-    return next;
+    next_ = next;
   }
 
-  template <int64_t Vectors>
-  HWY_NOINLINE void update_strip(const Reflectors& reflectors, int64_t begin) const {
+  const Fold* fold_;
+  int64_t first_;
+  int64_t rows_;
+  int64_t count_;
+  int64_t next_;   // the first column without a reflector
+  double* panel_;  // transposed
+  Reflectors reflectors_;
+};
+
+template <int64_t Vectors>
+void PanelFold::update_strip(int64_t begin) const {
+    const Reflectors& reflectors = reflectors_;
     constexpr int64_t kWidth = Vectors * kLanes;
-    const int64_t stride = fold_.stride;
-    double* const tile = fold_.tile + begin;
-    const double* const panel = fold_.reflectors;
+    const int64_t stride = fold_->stride;
+    double* const tile = fold_->tile + begin;
+    const double* const panel = panel_;
     Block<Vectors> changes;
     changes.clear();
     changes.add_product(panel, kReflectorStride, 1, tile, stride, rows_);
@@ -170,13 +192,14 @@ class PanelFold {
   }
 
   // update_strip for one column that lies along the lanes.
-  void update_targets(const Reflectors& reflectors) const {
-    double* const targets = fold_.targets;
-    const double* const panel = fold_.reflectors;
+void PanelFold::update_targets() const {
+    const Reflectors& reflectors = reflectors_;
+    double* const targets = fold_->targets;
+    const double* const panel = panel_;
     std::array<double, kLanes> changes;
     store(products_with(targets), changes.data());
     for (int64_t j = 0; j < kLanes; ++j) {
-      double& own = factor_row(j)[fold_.columns];
+      double& own = factor_row(j)[fold_->columns];
       double change = changes[j] + reflectors.head[j] * own;
       for (int64_t earlier = 0; earlier < j; ++earlier) change += reflectors.products[j][earlier] * changes[earlier];
       changes[j] = -reflectors.gain[j] * change;
@@ -189,28 +212,44 @@ class PanelFold {
     });
   }
 
-  void exchange_heaviest_row(int64_t column) const {
+void PanelFold::exchange_heaviest_row() const {
+    const int64_t column = next_;
     const double* entries = panel_column(column);
     const int64_t heaviest = std::ranges::max_element(entries, entries + rows_, {}, [](double entry) { return std::abs(entry); }) - entries;
     double* pivot_row = factor_row(column) + first_;
     for (int64_t j = column; j < kLanes; ++j) std::swap(pivot_row[j], panel_column(j)[heaviest]);
-    std::swap_ranges(pivot_row + kLanes, factor_row(column) + round_up(fold_.columns, kLanes), fold_.tile + heaviest * fold_.stride + first_ + kLanes);
-    if (fold_.targets != nullptr) std::swap(factor_row(column)[fold_.columns], fold_.targets[heaviest]);
+    std::swap_ranges(pivot_row + kLanes, factor_row(column) + round_up(fold_->columns, kLanes), fold_->tile + heaviest * fold_->stride + first_ + kLanes);
+    if (fold_->targets != nullptr) std::swap(factor_row(column)[fold_->columns], fold_->targets[heaviest]);
   }
 
-  const Fold& fold_;
-  int64_t first_;
-  int64_t rows_;
-  int64_t count_;
-  bool& stiff_;  // whether this tile is known to hold heavy rows
-};
-
 void fold_tile(const Fold& fold) {
+  const int64_t columns = round_up(fold.columns, kLanes);
+  std::array<PanelFold, kGroupColumns / kLanes> panels;
   int64_t reached = 0;
   bool stiff = false;
-  for (int64_t first = 0; first < fold.columns; first += kLanes) {
-    while (reached < fold.rows && fold.leads[reached] < first + kLanes) ++reached;
-    if (reached > 0) PanelFold(fold, first, round_up(reached, kLanes), stiff).run();
+  for (int64_t group = 0; group < columns; group += kGroupColumns) {
+    const int64_t end = std::min(group + kGroupColumns, columns);
+    int64_t done = 0;     // panels that the columns from `end` on have taken,
+    int64_t started = 0;  // and that they must
+    const auto catch_up = [&]() HWY_ATTR {
+      each_strip(end, columns, [&](auto vectors, int64_t begin) HWY_ATTR {
+        for (int64_t i = done; i < started; ++i) panels[i].template update_strip<vectors>(begin);
+      });
+    };
+    for (int64_t first = group; first < end; first += kLanes) {
+      while (reached < fold.rows && fold.leads[reached] < first + kLanes) ++reached;
+      if (reached == 0) continue;
+      // With no columns left to wait, each panel can have the same memory.
+      if (end == columns) started = done = 0;
+      PanelFold& panel = panels[started];
+      panel.start(fold, first, round_up(reached, kLanes), fold.reflectors + started++ * kLanes * kReflectorStride);
+      while (!panel.advance(end, stiff)) {
+        catch_up();
+        done = started - 1;
+        panel.exchange_heaviest_row();
+      }
+    }
+    catch_up();
   }
   if (fold.targets == nullptr) return;
   double& corner = fold.factor[fold.columns * (fold.stride + 1)];

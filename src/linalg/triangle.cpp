@@ -18,7 +18,7 @@ Triangle::Triangle(int64_t width, int64_t max_rows)
       capacity_(round_up(std::clamp<int64_t>(max_rows, 1, tile_rows(width)), kMaxLanes)),
       factor_(round_up(width + 1, kMaxLanes) * stride_),
       tile_(capacity_ * stride_),
-      reflectors_((kMaxLanes - 1) * kReflectorStride + capacity_),
+      reflectors_(((width < kGroupColumns ? kMaxLanes : kGroupColumns) - 1) * kReflectorStride + capacity_),
       targets_(width % kMaxLanes == 0 ? capacity_ : 0),
       leads_(capacity_) {
   filled_by_caller_.reserve(targets_.size());
