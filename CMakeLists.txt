@@ -7,6 +7,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 option(BUILD_TESTING "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(BAYESMITH_BENCHMARKS "Build the programs in bench/" OFF)
+option(BAYESMITH_DEBIAN_PACKAGES "Set CPack up to make Debian packages" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -31,6 +32,9 @@ find_package(Threads REQUIRED)
 # The objects are shared with the tests, which also reach below the ABI.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp capi/*.cpp)
 add_library(bayesmith_objects OBJECT ${sources})
+# The ABI check reads the calls' types from this.
+file(GLOB entry_points capi/*.cpp)
+set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g)
 set_target_properties(bayesmith_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(bayesmith_objects PUBLIC src include)

@@ -31,7 +31,9 @@ void set_up(benchmark::State& state, WorkloadMaker make) {
 
 bool add(const std::string& name, WorkloadMaker make, const std::vector<Sizes>& sizes) {
   for (const Sizes& size : sizes) {
-    benchmark::RegisterBenchmark(("evaluate/" + name).c_str(), evaluate, make)->Args(size)->Unit(benchmark::kMicrosecond);
+    benchmark::RegisterBenchmark(("evaluate/" + name).c_str(), evaluate, make)
+        ->Args(size)
+        ->Unit(benchmark::kMicrosecond);
     benchmark::RegisterBenchmark(("set_up/" + name).c_str(), set_up, make)->Args(size)->Unit(benchmark::kMillisecond);
   }
   return true;
@@ -43,8 +45,8 @@ bool add(const std::string& name, WorkloadMaker make, const std::vector<Sizes>& 
     add("moving_basis", moving_basis, {{200, 8}, {2000, 64}, {20000, 20}}) &&
     add("grouped", grouped, {{1000, 50}, {200000, 10000}, {3000000, 1000000}}) &&
     add("slopes", slopes, {{180, 18}, {100000, 5000}}) && add("crossed", crossed, {{2000, 50}, {50000, 500}}) &&
-    add("drifting", drifting, {{1000, 1}, {100000, 1}, {1000000, 1}}) && add("tracking", tracking, {{1000, 2}, {100000, 4}}) &&
-    add("mixture", mixture, {{1000, 3}, {100000, 8}}) &&
+    add("drifting", drifting, {{1000, 1}, {100000, 1}, {1000000, 1}}) &&
+    add("tracking", tracking, {{1000, 2}, {100000, 4}}) && add("mixture", mixture, {{1000, 3}, {100000, 8}}) &&
     add("hidden_markov", hidden_markov, {{1000, 3}, {100000, 4}, {1000000, 4}, {20000, 32}});
 
 }  // namespace

@@ -9,18 +9,22 @@ using namespace bsm::capi;
 
 struct bsm_accumulator : Handle<Accumulator, 7> {};
 
-bsm_status bsm_compress_epoch(bsm_context* context, const bsm_graph* graph, const char* global_names, const bsm_values* at, bsm_sqrtinfo** out) {
+bsm_status bsm_compress_epoch(bsm_context* context, const bsm_graph* graph, const char* global_names,
+                              const bsm_values* at, bsm_sqrtinfo** out) {
   return created(context, out, [&](Context& state) {
     const Names globals = names_in(global_names, "global_names");
     find_latents(*use(graph, "graph"), globals);
-    return epoch_term(declared_graph(graph->content)->working_copy(state.memory()), globals, at != nullptr ? use(at, "at") : Values());
+    return epoch_term(declared_graph(graph->content)->working_copy(state.memory()), globals,
+                      at != nullptr ? use(at, "at") : Values());
   });
 }
 
-bsm_status bsm_attach_evidence(bsm_context* context, const bsm_graph* graph, const char* name, const bsm_sqrtinfo* info, bsm_graph** out) {
+bsm_status bsm_attach_evidence(bsm_context* context, const bsm_graph* graph, const char* name, const bsm_sqrtinfo* info,
+                               bsm_graph** out) {
   return created(context, out, [&](Context& state) {
     const GraphPtr& model = use(graph, "graph");
-    return reduce_like(with_term(declared_graph(model), name_in(name), use(info, "info"), state.memory()), *model, state.memory());
+    return reduce_like(with_term(declared_graph(model), name_in(name), use(info, "info"), state.memory()), *model,
+                       state.memory());
   });
 }
 
@@ -34,12 +38,16 @@ bsm_status bsm_accumulator_create(bsm_context* context, const char* latents, bsm
 
 void bsm_accumulator_destroy(bsm_accumulator* accumulator) { destroy(accumulator); }
 
+bsm_status bsm_accumulator_width(bsm_context* context, const bsm_accumulator* accumulator, int64_t* width) {
+  return guarded(context, [&](Context&) { result(width, "width") = use(accumulator, "accumulator").width(); });
+}
+
 bsm_status bsm_accumulator_add(bsm_context* context, bsm_accumulator* accumulator, const bsm_sqrtinfo* info) {
   return guarded(context, [&](Context&) { use(accumulator, "accumulator").add(use(info, "info")); });
 }
 
-bsm_status bsm_accumulator_add_rows(bsm_context* context, bsm_accumulator* accumulator, int64_t rows, const double* factor, int32_t layout,
-                                    const double* target, double offset) {
+bsm_status bsm_accumulator_add_rows(bsm_context* context, bsm_accumulator* accumulator, int64_t rows,
+                                    const double* factor, int32_t layout, const double* target, double offset) {
   return guarded(context, [&](Context&) {
     Accumulator& running = use(accumulator, "accumulator");
     numbers_in(factor, size_in(rows, "rows") * running.width(), "factor");
@@ -51,7 +59,8 @@ bsm_status bsm_accumulator_term(bsm_context* context, bsm_accumulator* accumulat
   return created(context, out, [&](Context&) { return use(accumulator, "accumulator").term(); });
 }
 
-bsm_status bsm_sqrtinfo_save(bsm_context* context, const bsm_sqrtinfo* info, void* bytes, int64_t capacity, int64_t* size) {
+bsm_status bsm_sqrtinfo_save(bsm_context* context, const bsm_sqrtinfo* info, void* bytes, int64_t capacity,
+                             int64_t* size) {
   return guarded(context, [&](Context&) {
     const std::string saved = save_term(use(info, "info"));
     result(size, "size") = std::ssize(saved);
@@ -69,7 +78,8 @@ bsm_status bsm_sqrtinfo_load(bsm_context* context, const void* bytes, int64_t si
   });
 }
 
-bsm_status bsm_sqrtinfo_pack(bsm_context* context, const bsm_sqrtinfo* info, double* out, int64_t capacity, int64_t* size) {
+bsm_status bsm_sqrtinfo_pack(bsm_context* context, const bsm_sqrtinfo* info, double* out, int64_t capacity,
+                             int64_t* size) {
   return guarded(context, [&](Context& state) {
     require_square_room(state, use(info, "info").width());
     result(size, "size") = packed_size(info->content.width());
@@ -77,8 +87,11 @@ bsm_status bsm_sqrtinfo_pack(bsm_context* context, const bsm_sqrtinfo* info, dou
   });
 }
 
-bsm_status bsm_sqrtinfo_unpack(bsm_context* context, const char* latents, const double* packed, int64_t size, bsm_sqrtinfo** out) {
-  return created(context, out, [&](Context&) { return unpack_term(parse_variables(text_in(latents, "latents")), numbers_in(packed, size, "packed")); });
+bsm_status bsm_sqrtinfo_unpack(bsm_context* context, const char* latents, const double* packed, int64_t size,
+                               bsm_sqrtinfo** out) {
+  return created(context, out, [&](Context&) {
+    return unpack_term(parse_variables(text_in(latents, "latents")), numbers_in(packed, size, "packed"));
+  });
 }
 
 bsm_status bsm_packed_combine(bsm_context* context, const double* addend, double* total, int64_t size) {

@@ -8,9 +8,21 @@ using namespace bsm::capi;
 const char* bsm_version(void) { return BSM_VERSION; }
 
 const char* bsm_status_name(bsm_status status) {
-  static constexpr std::array kNames{"ok", "graph_error", "structure_error", "not_log_linear", "over_budget", "invalid_argument",
-                                     "domain_error", "out_of_memory", "callback_failed", "cancelled", "bad_bytes", "io_error", "internal_error"};
-  static_assert(kNames.size() == BSM_INTERNAL_ERROR + 1 && static_cast<int>(Status::kInternalError) == BSM_INTERNAL_ERROR);
+  static constexpr std::array kNames{"ok",
+                                     "graph_error",
+                                     "structure_error",
+                                     "not_log_linear",
+                                     "over_budget",
+                                     "invalid_argument",
+                                     "domain_error",
+                                     "out_of_memory",
+                                     "callback_failed",
+                                     "cancelled",
+                                     "bad_bytes",
+                                     "io_error",
+                                     "internal_error"};
+  static_assert(kNames.size() == BSM_INTERNAL_ERROR + 1 &&
+                static_cast<int>(Status::kInternalError) == BSM_INTERNAL_ERROR);
   return status >= 0 && status < std::ssize(kNames) ? kNames[status] : "unknown";
 }
 
@@ -27,9 +39,13 @@ const char* bsm_context_message(const bsm_context* context) {
   return is_handle(context) ? context->content.message.data() : "the argument 'context' is not a context";
 }
 
-const char* bsm_context_reason(const bsm_context* context) { return is_handle(context) ? context->content.reason.data() : "argument"; }
+const char* bsm_context_reason(const bsm_context* context) {
+  return is_handle(context) ? context->content.reason.data() : "argument";
+}
 
-const char* bsm_context_node(const bsm_context* context) { return is_handle(context) ? context->content.node.data() : ""; }
+const char* bsm_context_node(const bsm_context* context) {
+  return is_handle(context) ? context->content.node.data() : "";
+}
 
 bsm_status bsm_context_set_option(bsm_context* context, const char* name, double value) {
   return guarded(context, [&](Context& state) { state.options.set(name_in(name), value); });
@@ -37,6 +53,10 @@ bsm_status bsm_context_set_option(bsm_context* context, const char* name, double
 
 bsm_status bsm_context_get_option(bsm_context* context, const char* name, double* value) {
   return guarded(context, [&](Context& state) { result(value, "value") = state.options.get(name_in(name)); });
+}
+
+bsm_status bsm_require_size(bsm_context* context, const char* name, int64_t size, int64_t expected) {
+  return guarded(context, [&](Context&) { require_size(size, expected, text_in(name, "name")); });
 }
 
 bsm_status bsm_context_set_logger(bsm_context* context, int32_t level, bsm_log_callback callback, void* user) {

@@ -44,15 +44,17 @@ const Option& find_option(std::string_view name) {
 
 }  // namespace
 
-Options::Options() : max_bytes(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE))), threads(std::max(1U, std::thread::hardware_concurrency())) {}
+Options::Options()
+    : max_bytes(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE))),
+      threads(std::max(1U, std::thread::hardware_concurrency())) {}
 
 double Options::get(std::string_view name) const { return this->*find_option(name).value; }
 
 void Options::set(std::string_view name, double value) {
   const Option& option = find_option(name);
   if (!(value >= option.lowest && value <= option.highest) || (option.whole && value != std::floor(value))) {
-    refuse(Status::kInvalidArgument, "option", "", "the option '{}' takes a {}number from {} to {}, not {}", option.name,
-           option.whole ? "whole " : "", option.lowest, option.highest, value);
+    refuse(Status::kInvalidArgument, "option", "", "the option '{}' takes a {}number from {} to {}, not {}",
+           option.name, option.whole ? "whole " : "", option.lowest, option.highest, value);
   }
   this->*option.value = value;
 }

@@ -14,7 +14,8 @@ void keep(std::string_view text, std::array<char, kSize>& to) {
   to[text.copy(to.data(), bytes)] = '\0';
 }
 
-bsm_status keep_refusal(Context& context, Status status, std::string_view reason, std::string_view node, std::string_view message) {
+bsm_status keep_refusal(Context& context, Status status, std::string_view reason, std::string_view node,
+                        std::string_view message) {
   keep(message, context.message);
   keep(reason, context.reason);
   keep(node, context.node);
@@ -46,14 +47,17 @@ bsm_status record_refusal(Context& context) noexcept {
   }
 }
 
-std::string_view text_in(const char* text, std::string_view name) { return {&result(text, name), strnlen(text, kMaxTextBytes + 1)}; }
+std::string_view text_in(const char* text, std::string_view name) {
+  return {&result(text, name), strnlen(text, kMaxTextBytes + 1)};
+}
 
 std::string name_in(const char* name) { return clean_name(text_in(name, "name")); }
 
 Names names_in(const char* list, std::string_view name) { return split_names(text_in(list, name)); }
 
 Layout layout_in(int32_t layout) {
-  if (layout != BSM_ROW_MAJOR && layout != BSM_COLUMN_MAJOR) bad_argument("layout", "is neither BSM_ROW_MAJOR nor BSM_COLUMN_MAJOR");
+  if (layout != BSM_ROW_MAJOR && layout != BSM_COLUMN_MAJOR)
+    bad_argument("layout", "is neither BSM_ROW_MAJOR nor BSM_COLUMN_MAJOR");
   return static_cast<Layout>(layout);
 }
 
@@ -73,8 +77,12 @@ std::span<const double> numbers_in(const double* numbers, int64_t size, std::str
   return {numbers, static_cast<size_t>(size)};
 }
 
-std::span<const double> exactly_in(const double* numbers, int64_t size, int64_t expected, std::string_view name) {
+void require_size(int64_t size, int64_t expected, std::string_view name) {
   if (size != expected) bad_argument(name, fmt::format("has size {}, not {}", size, expected));
+}
+
+std::span<const double> exactly_in(const double* numbers, int64_t size, int64_t expected, std::string_view name) {
+  require_size(size, expected, name);
   return numbers_in(numbers, size, name);
 }
 

@@ -120,6 +120,7 @@ Layout layout_in(int32_t layout);
 bool flag_in(int32_t flag, std::string_view name);
 int64_t size_in(int64_t size, std::string_view name);
 std::span<const double> numbers_in(const double* numbers, int64_t size, std::string_view name);
+void require_size(int64_t size, int64_t expected, std::string_view name);
 // Like numbers_in, for an array whose size must be `expected`.
 std::span<const double> exactly_in(const double* numbers, int64_t size, int64_t expected, std::string_view name);
 Array array_in(const Context& context, const double* numbers, Shape shape, Layout layout, std::string_view name);

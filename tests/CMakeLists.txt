@@ -1,11 +1,40 @@
 find_package(GTest REQUIRED)
-
-# One program holds the library's own objects, so that it can pick instruction sets and count allocations.
-file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(unit_tests ${unit_sources} harness/expect.cpp harness/allocations.cpp)
-target_link_libraries(unit_tests PRIVATE bayesmith_harness bayesmith_objects GTest::gtest_main)
-target_compile_definitions(unit_tests PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_options(unit_tests PRIVATE -O0)
-target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> <algorithm> <cmath> <functional> <numeric> <random>)
 include(GoogleTest)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+enable_language(Fortran)
+
+set(locale_folder ${CMAKE_CURRENT_BINARY_DIR}/locales)
+add_custom_command(OUTPUT ${locale_folder}/de_DE.UTF-8
+                   COMMAND ${CMAKE_COMMAND} -E make_directory ${locale_folder}
+                   COMMAND localedef -i de_DE -f UTF-8 ${locale_folder}/de_DE.UTF-8)
+
+# These programs hold the library's own objects, so that they can pick instruction sets and count allocations.
+function(add_unit_tests name)
+  add_executable(${name} ${ARGN} harness/expect.cpp)
+  target_link_libraries(${name} PRIVATE bayesmith_harness bayesmith_objects GTest::gtest_main)
+  target_compile_definitions(${name} PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" LOCALE_FOLDER="${locale_folder}")
+  # Optimising the tests takes longer than running them.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER unit_sources EXCLUDE REGEX threads_test)
+add_unit_tests(unit_tests ${unit_sources} harness/allocations.cpp ${locale_folder}/de_DE.UTF-8)
+add_unit_tests(thread_tests host/threads_test.cpp)
+
+add_executable(module_checks host/module_checks.f90)
+target_link_libraries(module_checks PRIVATE bayesmith_fortran)
+add_test(NAME host.fortran_module COMMAND module_checks)
+
+add_executable(dlopen_cycles host/dlopen_cycles.c)
+target_include_directories(dlopen_cycles PRIVATE ../include)
+target_link_libraries(dlopen_cycles PRIVATE ${CMAKE_DL_LIBS} m)
+add_test(NAME host.dlopen COMMAND dlopen_cycles $<TARGET_FILE:bayesmith>)
+
+set(BAYESMITH_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with NumPy, for the tests")
+add_test(NAME host.abi COMMAND ${BAYESMITH_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/host/abi_test.py)
+add_test(NAME host.docs COMMAND ${BAYESMITH_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/host/docs_test.py)
+add_test(NAME example.python COMMAND ${BAYESMITH_PYTHON} -B ${PROJECT_SOURCE_DIR}/capi/examples/python/sleepstudy.py)
+# A sanitized library cannot be loaded into a program that is not.
+set_tests_properties(host.dlopen host.abi host.docs example.python
+                     PROPERTIES LABELS unsanitized ENVIRONMENT BAYESMITH_LIBRARY=$<TARGET_FILE:bayesmith>)

@@ -1,5 +1,5 @@
-/* Reaction times in milliseconds of 18 subjects, each over 10 days of short sleep: Belenky et al. (2003), Journal of Sleep
- * Research 12, as the R package lme4 ships them. */
+/* Reaction times in milliseconds of 18 subjects, each over 10 days of short sleep: Belenky et al. (2003), Journal of
+ * Sleep Research 12, as the R package lme4 ships them. */
 #ifndef SLEEPSTUDY_DATA_H
 #define SLEEPSTUDY_DATA_H
 

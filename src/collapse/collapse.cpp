@@ -66,24 +66,28 @@ void require_witness(const Graph& graph, const Names& block, const Names& witnes
   std::set<std::string_view> listed(block.begin(), block.end());
   for (const Node* node : witness.empty() ? std::vector<const Node*>{} : find_latents(graph, witness)) {
     if (!listed.insert(node->name).second) {
-      refuse(Status::kGraphError, "witness", node->name, "'{}' is listed both in the block and among the latents that remain", node->name);
+      refuse(Status::kGraphError, "witness", node->name,
+             "'{}' is listed both in the block and among the latents that remain", node->name);
     }
   }
   for (const Node& node : graph.nodes) {
     if (node.is_latent() && !listed.contains(node.name)) {
-      refuse(Status::kGraphError, "witness", node.name, "'{}' remains, but is missing from the list of latents that do", node.name);
+      refuse(Status::kGraphError, "witness", node.name, "'{}' remains, but is missing from the list of latents that do",
+             node.name);
     }
   }
 }
 
-GraphPtr collapse(const GraphPtr& graph, const Names& block, const std::optional<Names>& remaining, MemoryLimit memory) {
+GraphPtr collapse(const GraphPtr& graph, const Names& block, const std::optional<Names>& remaining,
+                  MemoryLimit memory) {
   find_latents(*graph, block);
   if (remaining) require_witness(*graph, block, *remaining);
   Names names = names_of(graph->collapsed.latents);
   names.insert(names.end(), block.begin(), block.end());
   const GraphPtr source = declared_graph(graph);
-  const GraphPtr collapsed = share_transformed(collapse_source(source, names, memory), *source,
-                                               [names](const GraphPtr& other, MemoryLimit limit) { return collapse(other, names, {}, limit); });
+  const GraphPtr collapsed = share_transformed(
+      collapse_source(source, names, memory), *source,
+      [names](const GraphPtr& other, MemoryLimit limit) { return collapse(other, names, {}, limit); });
   return graph->sum_budget ? sum_discrete(collapsed, *graph->sum_budget, memory, graph->unsummed) : collapsed;
 }
 
@@ -96,14 +100,18 @@ double marginal_log_density(const GraphPtr& graph, const Names& block, const Val
   const std::vector<bool> dependent = dependents_of(*graph, find_latents(*graph, block));
   if (!graph->summed.latents.empty() && mentions(graph->nodes.back(), dependent)) {
     const std::string& name = graph->nodes.back().name;
-    refuse(Status::kStructureError, "not_gaussian", name, "'{}' depends on the block, and a sum is not Gaussian; collapse the graph instead", name);
+    refuse(Status::kStructureError, "not_gaussian", name,
+           "'{}' depends on the block, and a sum is not Gaussian; collapse the graph instead", name);
   }
   const GraphPtr source = declared_graph(graph);
   const Names collapsed = names_of(graph->collapsed.latents);
-  Graph reduced = collapse_source(source, collapsed.empty() ? block : connected_to(source->working_copy(memory), block, collapsed), memory);
+  Graph reduced = collapse_source(
+      source, collapsed.empty() ? block : connected_to(source->working_copy(memory), block, collapsed), memory);
   // The evidence does not read what else was taken out, and the caller has no value for that.
   std::erase_if(reduced.nodes, [&](const Node& node) {
-    return std::ranges::count(collapsed, node.name) + std::ranges::count(graph->summed.latents, node.name, &Variable::name) > 0;
+    return std::ranges::count(collapsed, node.name) +
+               std::ranges::count(graph->summed.latents, node.name, &Variable::name) >
+           0;
   });
   const std::string name = reduced.nodes.back().name;
   return node_log_density(std::move(reduced), name, at);

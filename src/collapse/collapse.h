@@ -8,7 +8,8 @@
 namespace bsm {
 
 // The graph without the block and the densities that mention it, and with their integral as an evidence node.
-// `remaining`, if given, must list exactly the latents that are left. A reduced graph is planned afresh from its source.
+// `remaining`, if given, must list exactly the latents that are left. A reduced graph is planned afresh from its
+// source.
 GraphPtr collapse(const GraphPtr& graph, const Names& block, const std::optional<Names>& remaining, MemoryLimit memory);
 
 // The integral over the block of every density that mentions it.

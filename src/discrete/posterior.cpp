@@ -11,7 +11,8 @@ namespace {
 
 // Room for every site's posterior: the tables, and where each site's starts among them.
 struct MarginalLayout {
-  MarginalLayout(std::vector<Variable> latents, const Indices& states, MemoryLimit memory) : tables(std::move(latents)) {
+  MarginalLayout(std::vector<Variable> latents, const Indices& states, MemoryLimit memory)
+      : tables(std::move(latents)) {
     int64_t size = 0;
     for (Variable& table : tables) {
       const auto own = std::span(states).subspan(firsts.size(), element_count(table.shape));
@@ -30,9 +31,12 @@ struct MarginalLayout {
 
 }  // namespace
 
-void refuse_impossible_evidence() { refuse(Status::kDomainError, "impossible", "", "the evidence is impossible, so there is no posterior"); }
+void refuse_impossible_evidence() {
+  refuse(Status::kDomainError, "impossible", "", "the evidence is impossible, so there is no posterior");
+}
 
-DiscretePosterior::DiscretePosterior(const GraphPtr& graph, const Values& at, int64_t budget, MemoryLimit memory) : memory_(memory) {
+DiscretePosterior::DiscretePosterior(const GraphPtr& graph, const Values& at, int64_t budget, MemoryLimit memory)
+    : memory_(memory) {
   const Graph work = sum_discrete(graph, budget, memory)->working_copy(memory);
   latents_ = work.summed.latents;
   log_likelihood_ = log_joint(work, at, memory);
@@ -50,7 +54,8 @@ Values DiscretePosterior::marginals() {
 
 std::pair<Values, double> DiscretePosterior::most_probable() {
   std::vector<double> states(states_.size());
-  const double below_sum = runner_ ? runner_->kernel<TableSum>().most_probable(states.data()) - runner_->result()[0] : 0;
+  const double below_sum =
+      runner_ ? runner_->kernel<TableSum>().most_probable(states.data()) - runner_->result()[0] : 0;
   return {unravel(latents_, states.data()), log_likelihood_ + below_sum};
 }
 
@@ -77,7 +82,8 @@ Enumeration enumerate(const GraphPtr& graph, const Values& at, int64_t budget, M
   Graph work = before_sum(graph)->working_copy(memory);
   const Sites sites(work);
   const StateCount count(sites.states, iota(sites.count()));
-  if (count.saturated > std::min(budget, INT64_MAX - 1)) refuse(Status::kOverBudget, "states", "", "there are {} assignments; the budget is {}", count.text(), budget);
+  if (count.saturated > std::min(budget, INT64_MAX - 1))
+    refuse(Status::kOverBudget, "states", "", "there are {} assignments; the budget is {}", count.text(), budget);
   Values all = at;
   for (const Node* node : sites.nodes) {
     if (!all.try_emplace(node->name, node->shape, Buffer(element_count(node->shape))).second) {
@@ -91,7 +97,8 @@ Enumeration enumerate(const GraphPtr& graph, const Values& at, int64_t budget, M
   double peak = -kInfinity;
   double total = 0;
   for (int64_t assignment = 0; assignment < count.saturated; ++assignment) {
-    for (int64_t site = 0, rest = assignment; site < sites.count(); rest /= sites.states[site++]) point[places[site]] = static_cast<double>(rest % sites.states[site]);
+    for (int64_t site = 0, rest = assignment; site < sites.count(); rest /= sites.states[site++])
+      point[places[site]] = static_cast<double>(rest % sites.states[site]);
     const double value = evaluator.log_density(point.data(), nullptr);
     if (value == -kInfinity) continue;
     if (value > peak) {
@@ -101,7 +108,8 @@ Enumeration enumerate(const GraphPtr& graph, const Values& at, int64_t budget, M
     }
     const double weight = std::exp(value - peak);
     total += weight;
-    for (int32_t site = 0; site < sites.count(); ++site) layout.numbers[layout.firsts[site] + static_cast<int64_t>(point[places[site]])] += weight;
+    for (int32_t site = 0; site < sites.count(); ++site)
+      layout.numbers[layout.firsts[site] + static_cast<int64_t>(point[places[site]])] += weight;
   }
   if (total == 0) return {-kInfinity, {}};
   for (double& share : layout.numbers) share /= total;

@@ -1,5 +1,5 @@
-// A run on scaled probabilities, with the states along the lanes. What underflows inside a step is negligible as long as
-// every entry of the step's result is far from underflow. A step where one is not is taken again in logs.
+// A run on scaled probabilities, with the states along the lanes. What underflows inside a step is negligible as long
+// as every entry of the step's result is far from underflow. A step where one is not is taken again in logs.
 #include <algorithm>
 #include <cmath>
 
@@ -22,15 +22,23 @@ constexpr double kSmallestExact = 1e-250;
 constexpr double kLow = 1e-100;
 constexpr double kHigh = 1e20;
 
-
 // kStates is the number of states where they fit one vector, and otherwise 0.
 template <int64_t kStates>
 class RunPass {
  public:
   RunPass(const TableRun& run, const TableSpaces& spaces, double* registers)
-      : run_(run), spaces_(spaces), states_(run.states), padded_(round_up(run.states, kMaxLanes)), log_pairs_(registers),
-        pairs_(log_pairs_ + states_ * padded_), transposed_(pairs_ + states_ * padded_), outer_(transposed_ + states_ * padded_),
-        direct_(outer_ + states_ * padded_), carry_(direct_ + states_ * padded_), scratch_(carry_ + padded_), chunk_(scratch_ + 2 * padded_) {}
+      : run_(run),
+        spaces_(spaces),
+        states_(run.states),
+        padded_(round_up(run.states, kMaxLanes)),
+        log_pairs_(registers),
+        pairs_(log_pairs_ + states_ * padded_),
+        transposed_(pairs_ + states_ * padded_),
+        outer_(transposed_ + states_ * padded_),
+        direct_(outer_ + states_ * padded_),
+        carry_(direct_ + states_ * padded_),
+        scratch_(carry_ + padded_),
+        chunk_(scratch_ + 2 * padded_) {}
 
   void forward(RunMemory& memory, double* message) {
     std::fill_n(carry_, padded_, 1.0);
@@ -64,13 +72,16 @@ class RunPass {
 
  private:
   HWY_INLINE int64_t states() const { return kStates > 0 ? kStates : states_; }
-  static bool shares_pairs(const TableRun::Segment& segment) { return std::ranges::count(segment.pairs, 0, &TableRun::Input::advance) == std::ssize(segment.pairs); }
+  static bool shares_pairs(const TableRun::Segment& segment) {
+    return std::ranges::count(segment.pairs, 0, &TableRun::Input::advance) == std::ssize(segment.pairs);
+  }
   static int64_t first_at(const TableRun::Input& input, int64_t at) { return input.first + at * input.advance; }
 
   bool has_pairs(const TableRun::Segment& segment, int64_t at) const {
-    return loaded_ != nullptr && std::ranges::equal(*loaded_, segment.pairs, [&](const TableRun::Input& ours, const TableRun::Input& theirs) {
-             return ours.space == theirs.space && first_at(ours, loaded_at_) == first_at(theirs, at) && ours.pivot_stride == theirs.pivot_stride &&
-                    ours.next_stride == theirs.next_stride;
+    return loaded_ != nullptr &&
+           std::ranges::equal(*loaded_, segment.pairs, [&](const TableRun::Input& ours, const TableRun::Input& theirs) {
+             return ours.space == theirs.space && first_at(ours, loaded_at_) == first_at(theirs, at) &&
+                    ours.pivot_stride == theirs.pivot_stride && ours.next_stride == theirs.next_stride;
            });
   }
 
@@ -79,7 +90,9 @@ class RunPass {
   void each_pair_entry(Visit visit) const {
     for (const TableRun::Input& input : *loaded_) {
       for (int64_t i = 0; i < states(); ++i) {
-        for (int64_t j = 0; j < states(); ++j) visit(spaces_[input.space], first_at(input, loaded_at_) + i * input.pivot_stride + j * input.next_stride, i * padded_ + j);
+        for (int64_t j = 0; j < states(); ++j)
+          visit(spaces_[input.space], first_at(input, loaded_at_) + i * input.pivot_stride + j * input.next_stride,
+                i * padded_ + j);
       }
     }
   }
@@ -88,10 +101,12 @@ class RunPass {
     if (has_pairs(segment, at)) return;
     loaded_ = &segment.pairs;
     loaded_at_ = at;
-    for (int64_t i = 0; i < states(); ++i) std::fill(std::fill_n(log_pairs_ + i * padded_, states(), 0.0), log_pairs_ + (i + 1) * padded_, -kInfinity);
+    for (int64_t i = 0; i < states(); ++i)
+      std::fill(std::fill_n(log_pairs_ + i * padded_, states(), 0.0), log_pairs_ + (i + 1) * padded_, -kInfinity);
     each_pair_entry([&](const Port& port, int64_t theirs, int64_t ours) { log_pairs_[ours] += port.value[theirs]; });
     pair_peak_ = finite_peak(log_pairs_, states() * padded_);
-    each_vector(states() * padded_, [&](int64_t i) HWY_ATTR { store(vector_exp(load(log_pairs_ + i) - splat(pair_peak_)), pairs_ + i); });
+    each_vector(states() * padded_,
+                [&](int64_t i) HWY_ATTR { store(vector_exp(load(log_pairs_ + i) - splat(pair_peak_)), pairs_ + i); });
     for (int64_t j = 0; j < states(); ++j) {
       for (int64_t i = 0; i < padded_; ++i) transposed_[j * padded_ + i] = i < states() ? pairs_[i * padded_ + j] : 0;
     }
@@ -111,14 +126,16 @@ class RunPass {
     return peak == -kInfinity ? 0 : peak;
   }
 
-  HWY_INLINE void add_singles(const TableRun::Segment& segment, int64_t at, int64_t count, double* HWY_RESTRICT logs) const {
+  HWY_INLINE void add_singles(const TableRun::Segment& segment, int64_t at, int64_t count,
+                              double* HWY_RESTRICT logs) const {
     if (segment.singles.empty()) std::fill_n(logs, count * states(), 0.0);
     for (size_t number = 0; number < segment.singles.size(); ++number) {
       const TableRun::Input input = segment.singles[number];
       const double* from = spaces_[input.space].value + first_at(input, at);
       const bool first = number == 0;
       for (int64_t t = 0; t < count; ++t, from += input.advance) {
-        for (int64_t i = 0; i < states(); ++i) logs[t * states() + i] = (first ? 0 : logs[t * states() + i]) + from[i * input.pivot_stride];
+        for (int64_t i = 0; i < states(); ++i)
+          logs[t * states() + i] = (first ? 0 : logs[t * states() + i]) + from[i * input.pivot_stride];
       }
     }
   }
@@ -143,7 +160,8 @@ class RunPass {
     });
   }
 
-  HWY_INLINE void forward_chunk(const TableRun::Segment& segment, int64_t at, int64_t count, int64_t step, RunMemory& memory) {
+  HWY_INLINE void forward_chunk(const TableRun::Segment& segment, int64_t at, int64_t count, int64_t step,
+                                RunMemory& memory) {
     const int64_t k = states();
     double* const likelihoods = chunk_;
     double* const peaks = likelihoods + kChunkSteps * k + kMaxLanes;
@@ -154,7 +172,8 @@ class RunPass {
       for (int64_t i = 0; i < k; ++i) likelihoods[t * k + i] -= peak;
       log_scale += peak;
     }
-    each_padded(likelihoods, count * k, zeros(), [=](int64_t i, Vec logs) HWY_ATTR { store(exp_in_range(logs), likelihoods + i); });
+    each_padded(likelihoods, count * k, zeros(),
+                [=](int64_t i, Vec logs) HWY_ATTR { store(exp_in_range(logs), likelihoods + i); });
     log_scale_ += log_scale + static_cast<double>(count) * pair_peak_;
 
     double* const carry = carry_;
@@ -177,7 +196,8 @@ class RunPass {
         times_matrix(weights, pairs, [&](int64_t j, Vec sum) HWY_ATTR {
           store(sum, carry + j);
           store(sum, kept_sums + t * k + j);
-          in_range = in_range && hn::AllFalse(Tag(), hn::AndNot(hn::And(sum > splat(kLow), sum < splat(kHigh)), first_lanes(std::min(k - j, kLanes))));
+          in_range = in_range && hn::AllFalse(Tag(), hn::AndNot(hn::And(sum > splat(kLow), sum < splat(kHigh)),
+                                                                first_lanes(std::min(k - j, kLanes))));
         });
       }
       if (HWY_LIKELY(in_range) || (!carry_in_logs_ && rescale())) continue;
@@ -199,7 +219,8 @@ class RunPass {
   }
 
   // The step's peaks are in log_scale_ already.
-  HWY_NOINLINE void step_in_logs(const TableRun::Segment& segment, int64_t at, double peak, double* log_weights, double* log_sums) {
+  HWY_NOINLINE void step_in_logs(const TableRun::Segment& segment, int64_t at, double peak, double* log_weights,
+                                 double* log_sums) {
     add_singles(segment, at, 1, log_weights);
     for (int64_t i = 0; i < states(); ++i) log_weights[i] += (carry_in_logs_ ? carry_[i] : std::log(carry_[i])) - peak;
     each_vector(states(), [&](int64_t j) HWY_ATTR {
@@ -211,17 +232,20 @@ class RunPass {
       Vec sum = zeros();
       for (int64_t i = 0; i < states(); ++i) sum += vector_exp(joint(i) - top);
       const auto empty = sum == zeros();
-      store(hn::IfThenElse(empty, splat(-kInfinity), vector_log(hn::IfThenElse(empty, splat(1), sum)) + top), log_sums + j);
+      store(hn::IfThenElse(empty, splat(-kInfinity), vector_log(hn::IfThenElse(empty, splat(1), sum)) + top),
+            log_sums + j);
     });
     const double top = finite_peak(log_sums, states());
     log_scale_ += top - pair_peak_;
-    carry_in_logs_ = !std::all_of(log_sums, log_sums + states(), [&](double sum) { return sum - top > std::log(kSmallestExact) || sum == -kInfinity; });
+    carry_in_logs_ = !std::all_of(log_sums, log_sums + states(), [&](double sum) {
+      return sum - top > std::log(kSmallestExact) || sum == -kInfinity;
+    });
     for (int64_t j = 0; j < states(); ++j) carry_[j] = carry_in_logs_ ? log_sums[j] - top : std::exp(log_sums[j] - top);
   }
 
   // The carry is the posterior of the step's separator, and becomes that of its pivot.
-  HWY_INLINE void backward_chunk(const TableRun::Segment& segment, int64_t at, int64_t count, int64_t step, const RunMemory& memory,
-                                 const PivotPosteriors& posteriors) {
+  HWY_INLINE void backward_chunk(const TableRun::Segment& segment, int64_t at, int64_t count, int64_t step,
+                                 const RunMemory& memory, const PivotPosteriors& posteriors) {
     const int64_t k = states();
     const int64_t padded = kStates > 0 ? kMaxLanes : padded_;
     double* const carry = carry_;
@@ -242,7 +266,8 @@ class RunPass {
           each_padded(kept_sums + t * k, k, splat(1), [=](int64_t j, Vec sum) HWY_ATTR {
             const Vec ratio = load(carry + j) * (splat(1) / sum);
             store(ratio, ratios + j);
-            for (int64_t i = 0; i < k; ++i) store(hn::MulAdd(splat(weights[i]), ratio, load(outer + i * padded + j)), outer + i * padded + j);
+            for (int64_t i = 0; i < k; ++i)
+              store(hn::MulAdd(splat(weights[i]), ratio, load(outer + i * padded + j)), outer + i * padded + j);
           });
           times_matrix(ratios, transposed, [=](int64_t i, Vec sum) HWY_ATTR {
             store(hn::IfThenElseZero(first_lanes(std::min(k - i, kLanes)), sum * load(weights + i)), carry + i);
@@ -254,8 +279,8 @@ class RunPass {
     }
   }
 
-  HWY_INLINE void spread_posteriors(const TableRun::Segment& segment, int64_t at, int64_t count, int64_t step, const double* HWY_RESTRICT done,
-                                    const PivotPosteriors& posteriors) const {
+  HWY_INLINE void spread_posteriors(const TableRun::Segment& segment, int64_t at, int64_t count, int64_t step,
+                                    const double* HWY_RESTRICT done, const PivotPosteriors& posteriors) const {
     const int64_t padded = kStates > 0 ? kMaxLanes : padded_;
     for (const TableRun::Input input : segment.singles) {
       double* const adjoint = spaces_[input.space].adjoint;
@@ -274,7 +299,8 @@ class RunPass {
       Vec total = zeros();
       each_padded(log_sums, states(), zeros(), [&](int64_t j, Vec log_sum) HWY_ATTR {
         const Vec reference = hn::IfThenZeroElse(log_sum == splat(-kInfinity), log_sum);
-        const Vec joint = vector_exp(splat(log_weights[i]) + load(log_pairs_ + i * padded_ + j) - reference) * load(carry_ + j);
+        const Vec joint =
+            vector_exp(splat(log_weights[i]) + load(log_pairs_ + i * padded_ + j) - reference) * load(carry_ + j);
         store(load(direct_ + i * padded_ + j) + joint, direct_ + i * padded_ + j);
         total += joint;
       });
@@ -301,7 +327,6 @@ class RunPass {
   double pair_peak_ = 0;
   double log_scale_ = 0;
   bool carry_in_logs_ = false;
-  
 };
 
 template <class Work>
@@ -313,10 +338,13 @@ HWY_INLINE void with_states(int64_t states, Work work) {
 }
 
 void sum_run(const TableRun& run, const TableSpaces& spaces, RunMemory& memory, double* messages, double* registers) {
-  with_states(run.states, [&](auto fixed) HWY_ATTR { RunPass<fixed>(run, spaces, registers).forward(memory, messages + run.first_message); });
+  with_states(run.states, [&](auto fixed) HWY_ATTR {
+    RunPass<fixed>(run, spaces, registers).forward(memory, messages + run.first_message);
+  });
 }
 
-void pull_back_run(const TableRun& run, const TableSpaces& spaces, const RunMemory& memory, double* registers, const PivotPosteriors& posteriors) {
+void pull_back_run(const TableRun& run, const TableSpaces& spaces, const RunMemory& memory, double* registers,
+                   const PivotPosteriors& posteriors) {
   with_states(run.states, [&](auto fixed) HWY_ATTR {
     RunPass<fixed>(run, spaces, registers).backward(memory, spaces.messages.adjoint + run.first_message, posteriors);
   });
@@ -332,13 +360,15 @@ namespace bsm {
 HWY_EXPORT(sum_run);
 HWY_EXPORT(pull_back_run);
 
-RunMemory::RunMemory(const TableRun& run) : weights(int64_t{run.length} * run.states), sums(weights.size()), in_logs(run.length) {}
+RunMemory::RunMemory(const TableRun& run)
+    : weights(int64_t{run.length} * run.states), sums(weights.size()), in_logs(run.length) {}
 
 void sum_run(const TableRun& run, const TableSpaces& spaces, RunMemory& memory, double* messages, double* registers) {
   HWY_DYNAMIC_DISPATCH(sum_run)(run, spaces, memory, messages, registers);
 }
 
-void pull_back_run(const TableRun& run, const TableSpaces& spaces, const RunMemory& memory, double* registers, const PivotPosteriors& posteriors) {
+void pull_back_run(const TableRun& run, const TableSpaces& spaces, const RunMemory& memory, double* registers,
+                   const PivotPosteriors& posteriors) {
   HWY_DYNAMIC_DISPATCH(pull_back_run)(run, spaces, memory, registers, posteriors);
 }
 

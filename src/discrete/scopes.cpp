@@ -18,7 +18,8 @@ void sort_unique(Indices& numbers) {
 
 }  // namespace
 
-Scopes::Scopes(const Sites& sites, const std::vector<bool>& dependent) : sites_(sites), dependent_(dependent), singles_(iota(sites.count())) {}
+Scopes::Scopes(const Sites& sites, const std::vector<bool>& dependent)
+    : sites_(sites), dependent_(dependent), singles_(iota(sites.count())) {}
 
 std::span<const int32_t> Scopes::sites_of(int32_t scope) const {
   if (scope == kNone) return {};
@@ -50,7 +51,8 @@ Scopes::ByElement Scopes::trace(Expr node, const std::vector<ByElement>& operand
   // Most nodes are elementwise in one operand, and share its scopes.
   const auto only = std::ranges::max_element(operands);
   const bool alone = std::ranges::all_of(operands, [&](const ByElement& each) { return !each || each == *only; });
-  const bool elementwise = node->kind == Kind::kView || (node->kind == Kind::kMap && (node->function != Fn::kWhere || node.input(0)->moves));
+  const bool elementwise =
+      node->kind == Kind::kView || (node->kind == Kind::kMap && (node->function != Fn::kWhere || node.input(0)->moves));
   if (alone && elementwise && std::ssize(**only) == node.size()) return *only;
 
   ElementReads reads(node);

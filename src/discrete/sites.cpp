@@ -17,9 +17,11 @@ Expr upper_bound(Expr a, const Sites& sites) {
       const auto first = sites.states.begin() + found->second;
       return reshape(node.pool->data(std::vector<double>(first, first + node.size())), node.shape()) - 1;
     }
-    const bool product = is_map(node, Fn::kMultiply) && bounded && std::ranges::all_of(inputs, [](Expr input) { return std::ranges::min(value_of(input)) >= 0; });
+    const bool product = is_map(node, Fn::kMultiply) && bounded &&
+                         std::ranges::all_of(inputs, [](Expr input) { return std::ranges::min(value_of(input)) >= 0; });
     const bool rising = is_map(node, Fn::kAdd) || product || (is_map(node, Fn::kSubtract) && !node.input(1)->moves);
-    bounded = bounded && node->kind != Kind::kInput && node->kind != Kind::kCall && (node->kind != Kind::kMap || rising);
+    bounded =
+        bounded && node->kind != Kind::kInput && node->kind != Kind::kCall && (node->kind != Kind::kMap || rising);
     return Expr{};
   })[0];
   return bounded ? bound : Expr{};
@@ -37,7 +39,8 @@ Sites::Sites(const Graph& graph, const Names& left_out) {
     const int64_t size = element_count(node.shape);
     checked_count(static_cast<double>(count() + size), "the discrete latents together");
     const Array& counts = value_of(unrepeated(bound).size() == 1 ? unrepeated(bound) : broadcast(bound, node.shape));
-    for (int64_t i = 0; i < size; ++i) states.push_back(checked_count(std::max(1.0, counts[counts.size() == 1 ? 0 : i]), "a latent's states"));
+    for (int64_t i = 0; i < size; ++i)
+      states.push_back(checked_count(std::max(1.0, counts[counts.size() == 1 ? 0 : i]), "a latent's states"));
   }
 }
 
@@ -54,6 +57,8 @@ StateCount::StateCount(const Indices& states, std::span<const int32_t> sites) {
   }
 }
 
-std::string StateCount::text() const { return saturated < INT64_MAX ? fmt::format("{}", saturated) : fmt::format("at least 1e{:.0f}", std::floor(log10)); }
+std::string StateCount::text() const {
+  return saturated < INT64_MAX ? fmt::format("{}", saturated) : fmt::format("at least 1e{:.0f}", std::floor(log10));
+}
 
 }  // namespace bsm

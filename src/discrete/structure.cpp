@@ -34,7 +34,8 @@ std::pair<Indices, Indices> distinct(const Indices& scopes) {
 // Arrays whose elements add up to the same total, with sums opened so that their parts keep their own scopes.
 Exprs opened(Expr term, const std::vector<bool>& dependent) {
   Exprs parts;
-  std::vector<std::pair<Expr, Expr>> pending{{term, term.pool->number(1)}};  // an array, and the scalar that multiplies it
+  std::vector<std::pair<Expr, Expr>> pending{
+      {term, term.pool->number(1)}};  // an array, and the scalar that multiplies it
   for (int64_t steps = 0; !pending.empty(); ++steps) {
     const auto [a, factor] = pending.back();
     pending.pop_back();
@@ -42,8 +43,11 @@ Exprs opened(Expr term, const std::vector<bool>& dependent) {
       const int64_t repeats = std::max<int64_t>(a.size() / a.input(operand).size(), 1);
       pending.emplace_back(a.input(operand), by * static_cast<double>(repeats));
     };
-    const bool whole = a->kind == Kind::kReduce || a->kind == Kind::kBroadcast || (a->kind == Kind::kView && a.size() == a.input(0).size());
-    const auto is_scale = [&, a = a](size_t operand) { return a.input(operand).size() == 1 && !dependent[a->inputs[operand]]; };
+    const bool whole = a->kind == Kind::kReduce || a->kind == Kind::kBroadcast ||
+                       (a->kind == Kind::kView && a.size() == a.input(0).size());
+    const auto is_scale = [&, a = a](size_t operand) {
+      return a.input(operand).size() == 1 && !dependent[a->inputs[operand]];
+    };
     // Shared sums could be walked for ever.
     if (!dependent[a.id] || steps > 4 * int64_t{a.pool->size()}) {
       parts.push_back(a * factor);
@@ -68,12 +72,16 @@ Exprs opened(Expr term, const std::vector<bool>& dependent) {
 }  // namespace
 
 DiscreteStructure::DiscreteStructure(const Graph& graph, const Names& left_out)
-    : graph_(graph), sites_(graph, left_out), dependent_(dependents_of(graph, sites_.nodes)), scopes_(sites_, dependent_) {
+    : graph_(graph),
+      sites_(graph, left_out),
+      dependent_(dependents_of(graph, sites_.nodes)),
+      scopes_(sites_, dependent_) {
   Pool& pool = graph.pool;
   for (const Node& node : graph.nodes) {
     if (node.kind == NodeKind::kDeterministic || !mentions(node, dependent_)) continue;
     checks_.insert(checks_.end(), node.checks.begin(), node.checks.end());
-    Exprs terms = sites_.first_site.contains(node.value) && node.is_latent() ? pool.at(node.terms) : guarded_terms(pool, node);
+    Exprs terms =
+        sites_.first_site.contains(node.value) && node.is_latent() ? pool.at(node.terms) : guarded_terms(pool, node);
     if (node.kind == NodeKind::kFactor) terms = opened(terms[0], dependent_);
     // A Gaussian's square reads whatever its normaliser does, so one table serves both.
     for (size_t i = 0; i < node.gaussian.size(); ++i) terms[i] = terms[2 * i] + terms[2 * i + 1];
@@ -102,14 +110,16 @@ DiscreteStructure::DiscreteStructure(const Graph& graph, const Names& left_out)
 
 double DiscreteStructure::work() const {
   double entries = 0;
-  for (int32_t step = 0; step < order_.ordering.steps.size(); ++step) entries += static_cast<double>(StateCount(sites_.states, order_.ordering.steps[step]).saturated);
+  for (int32_t step = 0; step < order_.ordering.steps.size(); ++step)
+    entries += static_cast<double>(StateCount(sites_.states, order_.ordering.steps[step]).saturated);
   return entries;
 }
 
 void DiscreteStructure::require_within(int64_t budget) const {
   if (largest_.saturated <= std::min(budget, INT64_MAX - 1)) return;
   const auto [name, element] = element_at(sites_.latents(), order_.ordering.steps[order_.largest_step][0]);
-  refuse(Status::kOverBudget, "states", name, "summing {} needs a table of {} states; the budget is {}", element, largest_.text(), budget);
+  refuse(Status::kOverBudget, "states", name, "summing {} needs a table of {} states; the budget is {}", element,
+         largest_.text(), budget);
 }
 
 // A choice among fixed options by sites is a table as it stands, and one that many elements can share.
@@ -158,7 +168,8 @@ void DiscreteStructure::add_tabulated(Expr term, const Indices& scopes, const In
     const int32_t first = table.element.empty() ? i : table.element[i];
     const std::span<const int32_t> sites = scopes_.sites_of(own_scopes[i]);
     strides.clear();
-    for (const int32_t site : sites) strides.push_back(static_cast<int32_t>(colour_strides[colouring.colour_of(site)] * table.values.shape()[1]));
+    for (const int32_t site : sites)
+      strides.push_back(static_cast<int32_t>(colour_strides[colouring.colour_of(site)] * table.values.shape()[1]));
     if (sites.empty()) {
       evidence.terms.push_back(view(table.values, first, {}).id);
     } else {
@@ -181,7 +192,8 @@ Expr DiscreteStructure::build(Node& evidence) {
   Indices position(sites_.count());
   for (int32_t step = 0; step < order_.ordering.steps.size(); ++step) position[order_.ordering.steps[step][0]] = step;
   evidence.terms = ids_of(plain_terms_);
-  for (size_t i = 0; i < terms_.size(); ++i) add_tabulated(terms_[i], *std::exchange(term_scopes_[i], nullptr), position, evidence);
+  for (size_t i = 0; i < terms_.size(); ++i)
+    add_tabulated(terms_[i], *std::exchange(term_scopes_[i], nullptr), position, evidence);
   for (Check& check : checks_) {
     if (dependent_[check.holds]) check.holds = tabulated_check(pool.at(check.holds), position).id;
   }
@@ -189,7 +201,9 @@ Expr DiscreteStructure::build(Node& evidence) {
   if (operands_.empty()) operands_.push_back(pool.number(0));
   Shape sizes;
   for (const Expr operand : operands_) sizes.push_back(operand.size());
-  const Expr total = sum_tables(std::make_shared<const TablePlan>(sites_.states, std::move(order_.ordering.steps), std::move(factors_), std::move(sizes), pool.memory), operands_);
+  const Expr total = sum_tables(std::make_shared<const TablePlan>(sites_.states, std::move(order_.ordering.steps),
+                                                                  std::move(factors_), std::move(sizes), pool.memory),
+                                operands_);
   evidence.terms.push_back(total.id);
   return total;
 }

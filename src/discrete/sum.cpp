@@ -18,12 +18,15 @@ GraphPtr sum_discrete(const GraphPtr& graph, int64_t budget, MemoryLimit memory,
   if (!structure.sites().nodes.empty()) {
     result.summed.latents = structure.sites().latents();
     Node evidence = evidence_node("summed", result.summed.latents);
-    result.plan_summary += fmt::format("{}{} has {} sites, and a largest table of {}", result.plan_summary.empty() ? "" : "; ", evidence.name,
-                                       structure.sites().count(), structure.largest_table().text());
+    result.plan_summary +=
+        fmt::format("{}{} has {} sites, and a largest table of {}", result.plan_summary.empty() ? "" : "; ",
+                    evidence.name, structure.sites().count(), structure.largest_table().text());
     result.summed.call = structure.build(evidence).id;
     result.nodes = nodes_after_elimination(result.nodes, structure.dependent(), std::move(evidence));
   }
-  return share_transformed(std::move(result), *source, [budget, left_out](const GraphPtr& other, MemoryLimit limit) { return sum_discrete(other, budget, limit, left_out); });
+  return share_transformed(std::move(result), *source, [budget, left_out](const GraphPtr& other, MemoryLimit limit) {
+    return sum_discrete(other, budget, limit, left_out);
+  });
 }
 
 }  // namespace bsm

@@ -25,8 +25,10 @@ struct PivotPosteriors {
 inline int64_t batch_registers(const TableBatch& batch) { return (batch.states + 3) * batch.block; }
 // Returns what the batch adds to the result. A last batch, whose posteriors need nothing later, also takes its backward
 // pass here with a seed of 1, while its tables are in the cache.
-double sum_batch(const TableBatch& batch, const TableSpaces& spaces, double* messages, double* registers, const PivotPosteriors& posteriors);
-void pull_back_batch(const TableBatch& batch, const TableSpaces& spaces, double* registers, const PivotPosteriors& posteriors);
+double sum_batch(const TableBatch& batch, const TableSpaces& spaces, double* messages, double* registers,
+                 const PivotPosteriors& posteriors);
+void pull_back_batch(const TableBatch& batch, const TableSpaces& spaces, double* registers,
+                     const PivotPosteriors& posteriors);
 
 // What a run keeps between its passes. For a step taken in logs, the first two hold logs.
 struct RunMemory {
@@ -43,6 +45,7 @@ inline int64_t run_registers(const TableRun& run) {
   return (5 * int64_t{run.states} + 4 + kChunkSteps) * round_up(run.states, kMaxLanes) + kChunkSteps;
 }
 void sum_run(const TableRun& run, const TableSpaces& spaces, RunMemory& memory, double* messages, double* registers);
-void pull_back_run(const TableRun& run, const TableSpaces& spaces, const RunMemory& memory, double* registers, const PivotPosteriors& posteriors);
+void pull_back_run(const TableRun& run, const TableSpaces& spaces, const RunMemory& memory, double* registers,
+                   const PivotPosteriors& posteriors);
 
 }  // namespace bsm

@@ -20,7 +20,8 @@ class StagePlanner {
       const int32_t end = step + (length < kShortestRun ? 1 : length);
       int32_t level = 0;
       for (int32_t member = step; member < end; ++member) {
-        for (const int32_t child : plan_.step_children[member]) level = std::max(level, child < step ? levels_[child] + 1 : 0);
+        for (const int32_t child : plan_.step_children[member])
+          level = std::max(level, child < step ? levels_[child] + 1 : 0);
       }
       std::fill(levels_.begin() + step, levels_.begin() + end, level);
       if (length < kShortestRun) {
@@ -73,7 +74,8 @@ class StagePlanner {
       auto [first, stride] = plan_.messages[child];
       Indices& strides = next(TableFactors::kMessages, first);
       const std::span<const int32_t> own = plan_.steps[child].subspan(1);
-      for (auto site = own.rbegin(); site != own.rend(); stride *= plan_.states[*site++]) strides[std::ranges::find(sites, *site) - sites.begin()] = stride;
+      for (auto site = own.rbegin(); site != own.rend(); stride *= plan_.states[*site++])
+        strides[std::ranges::find(sites, *site) - sites.begin()] = stride;
     }
   }
   std::span<const Input> inputs() const { return std::span(inputs_).first(count_); }
@@ -82,7 +84,8 @@ class StagePlanner {
     if (first < no_run_before_) return 0;
     const auto links = [&](int32_t step) {
       const std::span<const int32_t> sites = plan_.steps[step];
-      return sites.size() == 2 && plan_.states[sites[0]] == plan_.states[sites[1]] && (step == first || plan_.steps[step - 1][1] == sites[0]);
+      return sites.size() == 2 && plan_.states[sites[0]] == plan_.states[sites[1]] &&
+             (step == first || plan_.steps[step - 1][1] == sites[0]);
     };
     int32_t end = first;
     while (end < plan_.steps.size() && links(end)) ++end;
@@ -101,7 +104,9 @@ class StagePlanner {
   }
 
   int64_t take_message_cells(int64_t count) {
-    return std::exchange(plan_.message_cells, checked_count(static_cast<double>(plan_.message_cells + round_up(count, kMaxLanes)), "the tables"));
+    return std::exchange(
+        plan_.message_cells,
+        checked_count(static_cast<double>(plan_.message_cells + round_up(count, kMaxLanes)), "the tables"));
   }
 
   void add_batch(const Indices& members) {
@@ -118,7 +123,16 @@ class StagePlanner {
     const Indices sizes = picked(plan_.states, plan_.steps[steps[0]]);
     const int64_t lanes = std::ssize(steps);
     const int64_t items = element_count(joined({lanes}, Shape(sizes.begin() + 1, sizes.end())));
-    TableBatch batch{sizes[0], items, std::min(round_up(items, kMaxLanes), block_lanes(sizes[0] + 4)), take_message_cells(items), plan_.chances, sizes.size() == 1, {}, {}, {}, {}};
+    TableBatch batch{sizes[0],
+                     items,
+                     std::min(round_up(items, kMaxLanes), block_lanes(sizes[0] + 4)),
+                     take_message_cells(items),
+                     plan_.chances,
+                     sizes.size() == 1,
+                     {},
+                     {},
+                     {},
+                     {}};
     if (!batch.is_last) plan_.chances += (round_up(items, kMaxLanes) + kMaxLanes) * (sizes[0] + 1);
     list_inputs(steps[0]);
     for (const Input& input : inputs()) {
@@ -129,16 +143,19 @@ class StagePlanner {
       if (lanes > 1) list_inputs(steps[item % lanes]);
       for (const Input& input : inputs()) {
         int64_t cell = input.first;
-        for (int64_t j = std::ssize(sizes) - 1, rest = item / lanes; j > 0; rest /= sizes[j--]) cell += rest % sizes[j] * input.strides[j];
+        for (int64_t j = std::ssize(sizes) - 1, rest = item / lanes; j > 0; rest /= sizes[j--])
+          cell += rest % sizes[j] * input.strides[j];
         cells.push_back(static_cast<int32_t>(cell));
       }
     });
-    for (int64_t lane = 0; lane < lanes; ++lane) plan_.messages[steps[lane]] = {static_cast<int32_t>(batch.first_message + lane), static_cast<int32_t>(lanes)};
+    for (int64_t lane = 0; lane < lanes; ++lane)
+      plan_.messages[steps[lane]] = {static_cast<int32_t>(batch.first_message + lane), static_cast<int32_t>(lanes)};
     batch.steps = std::move(steps);
     plan_.stages.emplace_back(std::move(batch));
   }
 
-  static bool continues(std::vector<TableRun::Input>& earlier, const std::vector<TableRun::Input>& now, int32_t length) {
+  static bool continues(std::vector<TableRun::Input>& earlier, const std::vector<TableRun::Input>& now,
+                        int32_t length) {
     return std::ranges::equal(earlier, now, [&](TableRun::Input& first, TableRun::Input next) {
       if (length == 1) first.advance = next.first - first.first;
       next.first -= length * first.advance;
@@ -154,10 +171,12 @@ class StagePlanner {
       now.singles.clear();
       now.pairs.clear();
       for (const Input& input : inputs()) {
-        (input.strides[1] == 0 ? now.singles : now.pairs).push_back({input.space, input.first, 0, input.strides[0], input.strides[1]});
+        (input.strides[1] == 0 ? now.singles : now.pairs)
+            .push_back({input.space, input.first, 0, input.strides[0], input.strides[1]});
       }
       TableRun::Segment* last = run.segments.empty() ? nullptr : &run.segments.back();
-      if (last != nullptr && continues(last->singles, now.singles, last->length) && continues(last->pairs, now.pairs, last->length)) {
+      if (last != nullptr && continues(last->singles, now.singles, last->length) &&
+          continues(last->pairs, now.pairs, last->length)) {
         ++last->length;
       } else {
         run.segments.push_back(now);
@@ -178,7 +197,8 @@ class StagePlanner {
 
 }  // namespace
 
-void TableFactors::add(int32_t space, int64_t first, std::span<const int32_t> own_sites, std::span<const int32_t> own_strides) {
+void TableFactors::add(int32_t space, int64_t first, std::span<const int32_t> own_sites,
+                       std::span<const int32_t> own_strides) {
   spaces.push_back(space);
   firsts.push_back(static_cast<int32_t>(first));
   sites.add(own_sites);
@@ -192,7 +212,10 @@ int32_t TableFactors::stride_of(int32_t factor, int32_t site) const {
 }
 
 TablePlan::TablePlan(Indices site_states, Lists ordered_steps, TableFactors tables, Shape sizes, MemoryLimit memory)
-    : states(std::move(site_states)), steps(std::move(ordered_steps)), factors(std::move(tables)), operand_sizes(std::move(sizes)),
+    : states(std::move(site_states)),
+      steps(std::move(ordered_steps)),
+      factors(std::move(tables)),
+      operand_sizes(std::move(sizes)),
       messages(steps.size(), {0, 1}) {
   Indices step_of(states.size());
   double entries = 0;
@@ -207,7 +230,8 @@ TablePlan::TablePlan(Indices site_states, Lists ordered_steps, TableFactors tabl
   const auto takers = [&](const Lists& scopes, size_t skipped) {
     Indices taker(scopes.size(), -1);
     for (int32_t i = 0; i < scopes.size(); ++i) {
-      for (const int32_t site : scopes[i].subspan(skipped)) taker[i] = taker[i] < 0 ? step_of[site] : std::min(taker[i], step_of[site]);
+      for (const int32_t site : scopes[i].subspan(skipped))
+        taker[i] = taker[i] < 0 ? step_of[site] : std::min(taker[i], step_of[site]);
     }
     return Lists::positions_by_key(taker, steps.size());
   };
@@ -216,7 +240,8 @@ TablePlan::TablePlan(Indices site_states, Lists ordered_steps, TableFactors tabl
   Shape uncovered = operand_sizes;
   for (int32_t factor = 0; factor < factors.size(); ++factor) {
     const std::span<const int32_t> sites = factors.sites[factor];
-    const bool fresh = factor == 0 || factors.spaces[factor] != factors.spaces[factor - 1] || factors.firsts[factor] > factors.firsts[factor - 1];
+    const bool fresh = factor == 0 || factors.spaces[factor] != factors.spaces[factor - 1] ||
+                       factors.firsts[factor] > factors.firsts[factor - 1];
     const bool alone = sites.size() == 1 && steps[step_of[sites[0]]].size() == 1;
     uncovered[factors.spaces[factor]] -= fresh && alone ? states[sites[0]] : kMaxElements + 1;
   }

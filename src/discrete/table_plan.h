@@ -1,5 +1,5 @@
-// Variable elimination on tables of logs. Like steps run side by side in batches; a long run of steps that each hand one
-// site's table to the next runs in sequence, on scaled probabilities.
+// Variable elimination on tables of logs. Like steps run side by side in batches; a long run of steps that each hand
+// one site's table to the next runs in sequence, on scaled probabilities.
 #pragma once
 
 #include <variant>
@@ -32,7 +32,7 @@ struct TableBatch {
   int64_t block;
   int64_t first_message;
   int64_t first_chance;  // unless is_last; block by block, each state's weight and then the inverse of their sum
-  bool is_last;  // the separator is empty, so the messages add up to the result
+  bool is_last;          // the separator is empty, so the messages add up to the result
   Indices spaces;
   Indices pivot_strides;
   AccessTable firsts;
@@ -72,8 +72,8 @@ struct TablePlan {
   TableFactors factors;
   Shape operand_sizes;
   std::vector<bool> read_once;  // by operand: each entry belongs to one state of one site that stands alone
-  Lists step_factors;  // of the model
-  Lists step_children;  // the steps whose messages each takes
+  Lists step_factors;           // of the model
+  Lists step_children;          // the steps whose messages each takes
   // A step's message has the entry for its separator's states, counted in row-major order, at  first + entry * stride.
   // Inside a run, first is -1.
   std::vector<std::pair<int32_t, int32_t>> messages;

@@ -11,7 +11,9 @@ namespace {
 class TableSumOperation final : public Operation {
  public:
   explicit TableSumOperation(std::shared_ptr<const TablePlan> plan) : Operation("sum"), plan_(std::move(plan)) {}
-  std::unique_ptr<Kernel> kernel(Expr /*node*/, const std::vector<bool>& /*wanted*/) const override { return std::make_unique<TableSum>(plan_); }
+  std::unique_ptr<Kernel> kernel(Expr /*node*/, const std::vector<bool>& /*wanted*/) const override {
+    return std::make_unique<TableSum>(plan_);
+  }
 
  private:
   std::shared_ptr<const TablePlan> plan_;
@@ -30,12 +32,17 @@ Expr sum_tables(std::shared_ptr<const TablePlan> plan, const Exprs& operands) {
   return call(std::make_shared<TableSumOperation>(std::move(plan)), operands, {});
 }
 
-TableSum::TableSum(std::shared_ptr<const TablePlan> plan) : plan_(std::move(plan)), messages_(plan_->message_cells), message_adjoints_(plan_->message_cells), chances_(plan_->chances) {
+TableSum::TableSum(std::shared_ptr<const TablePlan> plan)
+    : plan_(std::move(plan)),
+      messages_(plan_->message_cells),
+      message_adjoints_(plan_->message_cells),
+      chances_(plan_->chances) {
   int64_t registers = 0;
   for (const auto& stage : plan_->stages) {
     const auto* run = std::get_if<TableRun>(&stage);
     if (run != nullptr) runs_.emplace_back(*run);
-    registers = std::max(registers, run != nullptr ? run_registers(*run) : batch_registers(std::get<TableBatch>(stage)));
+    registers =
+        std::max(registers, run != nullptr ? run_registers(*run) : batch_registers(std::get<TableBatch>(stage)));
   }
   registers_ = Buffer(registers);
 }
@@ -96,7 +103,8 @@ double TableSum::model_entry(int32_t step, const Indices& states, size_t fewest_
     const std::span<const int32_t> sites = factors.sites[factor];
     if (sites.size() < fewest_sites) continue;
     int64_t place = factors.firsts[factor];
-    for (size_t j = 0; j < sites.size(); ++j) place += int64_t{states[sites[j]]} * factors.strides[factors.sites.start(factor) + j];
+    for (size_t j = 0; j < sites.size(); ++j)
+      place += int64_t{states[sites[j]]} * factors.strides[factors.sites.start(factor) + j];
     total += in_[factors.spaces[factor]].value[place];
   }
   return total;
@@ -115,7 +123,9 @@ void TableSum::draw(Random& random, double* out) {
       double& weight = weights[state] = model_entry(step, states, fewest);
       if (kept != nullptr) weight += kept_in_logs ? kept[state] : std::log(kept[state]);
       for (const int32_t child : plan.step_children[step]) {
-        if (plan.steps[child].size() > fewest) weight += messages_[plan.messages[child].first + message_entry(plan, child, states) * plan.messages[child].second];
+        if (plan.steps[child].size() > fewest)
+          weight +=
+              messages_[plan.messages[child].first + message_entry(plan, child, states) * plan.messages[child].second];
       }
     }
     const double peak = std::ranges::max(weights);
@@ -125,7 +135,8 @@ void TableSum::draw(Random& random, double* out) {
   auto memory = runs_.rbegin();
   for (auto stage = plan.stages.rbegin(); stage != plan.stages.rend(); ++stage) {
     if (const auto* run = std::get_if<TableRun>(&*stage)) {
-      for (int32_t t = run->length - 1; t >= 0; --t) draw_step(run->first_step + t, memory->weights.data() + int64_t{t} * run->states, memory->in_logs[t] != 0);
+      for (int32_t t = run->length - 1; t >= 0; --t)
+        draw_step(run->first_step + t, memory->weights.data() + int64_t{t} * run->states, memory->in_logs[t] != 0);
       ++memory;
     } else {
       for (const int32_t step : std::get<TableBatch>(*stage).steps) draw_step(step, nullptr, false);
@@ -144,7 +155,8 @@ double TableSum::most_probable(double* out) const {
     std::pair<double, int32_t> top{-kInfinity, 0};
     for (int32_t& state = states[pivot] = 0; state < plan.states[pivot]; ++state) {
       double value = model_entry(step, states, 1);
-      for (const int32_t child : plan.step_children[step]) value += maxima[firsts[child] + message_entry(plan, child, states)];
+      for (const int32_t child : plan.step_children[step])
+        value += maxima[firsts[child] + message_entry(plan, child, states)];
       if (value > top.first) top = {value, state};
     }
     states[pivot] = top.second;
@@ -156,7 +168,8 @@ double TableSum::most_probable(double* out) const {
     for (bool more = true; more;) {
       maxima.push_back(best(step));
       more = false;
-      for (auto site = separator.rbegin(); site != separator.rend() && !more; ++site) more = (states[*site] = (states[*site] + 1) % plan.states[*site]) > 0;
+      for (auto site = separator.rbegin(); site != separator.rend() && !more; ++site)
+        more = (states[*site] = (states[*site] + 1) % plan.states[*site]) > 0;
     }
   }
   double total = 0;

@@ -28,7 +28,9 @@ class TableSum final : public Kernel, public Conditional {
   double most_probable(double* out) const;
 
  private:
-  TableSpaces spaces() { return {in_, {messages_.data(), message_adjoints_.data()}, chances_.data(), plan_->read_once}; }
+  TableSpaces spaces() {
+    return {in_, {messages_.data(), message_adjoints_.data()}, chances_.data(), plan_->read_once};
+  }
   double sum_stages(const PivotPosteriors& posteriors);
   void pull_back(const PivotPosteriors& posteriors);
   double model_entry(int32_t step, const Indices& states, size_t fewest_sites) const;

@@ -51,7 +51,8 @@ class SettingsKernel final : public Kernel {
       run(adjoints_, setting);
       for (size_t i = 0; i < sizes_.size(); ++i) {
         const std::span<const double> part = adjoints_.output(i);
-        for (size_t j = 0; in[i].adjoint != nullptr && j < part.size(); ++j) in[i].adjoint[j] = (setting > 0 ? in[i].adjoint[j] : 0) + part[j];
+        for (size_t j = 0; in[i].adjoint != nullptr && j < part.size(); ++j)
+          in[i].adjoint[j] = (setting > 0 ? in[i].adjoint[j] : 0) + part[j];
       }
     }
   }
@@ -71,7 +72,8 @@ class SettingsKernel final : public Kernel {
   }
 
   void run(Program& program, int64_t setting) const {
-    for (size_t colour = states_.size(); colour-- > 0; setting /= states_[colour]) program.inputs()[colour] = static_cast<double>(setting % states_[colour]);
+    for (size_t colour = states_.size(); colour-- > 0; setting /= states_[colour])
+      program.inputs()[colour] = static_cast<double>(setting % states_[colour]);
     program.run();
   }
 
@@ -113,7 +115,9 @@ Expr coloured(Expr latent, Expr setting, const Sites& sites, const Colouring& co
 
 }  // namespace
 
-Colouring::Colouring(const Sites& sites, const Scopes& scopes, std::span<const int32_t> distinct_scopes, const Indices& position) : states{1} {
+Colouring::Colouring(const Sites& sites, const Scopes& scopes, std::span<const int32_t> distinct_scopes,
+                     const Indices& position)
+    : states{1} {
   std::unordered_map<int32_t, Indices> shared_scopes;  // by site
   for (const int32_t scope : distinct_scopes) {
     for (const int32_t site : scopes.sites_of(scope)) {
@@ -142,7 +146,8 @@ Colouring::Colouring(const Sites& sites, const Scopes& scopes, std::span<const i
     colours_[site] = colour;
   }
   for (const int32_t scope : distinct_scopes) {
-    for (const int32_t site : scopes.sites_of(scope)) states[colour_of(site)] = std::max<int64_t>(states[colour_of(site)], sites.states[site]);
+    for (const int32_t site : scopes.sites_of(scope))
+      states[colour_of(site)] = std::max<int64_t>(states[colour_of(site)], sites.states[site]);
   }
 }
 
@@ -156,7 +161,8 @@ Table tabulate(Expr body, const Sites& sites, const std::vector<bool>& dependent
   const auto depends = [&](Id id) { return dependent[id]; };
   std::map<Id, Expr> stand_ins;
   for (const Expr node : pool.at(pool.reachable(std::span(&body.id, 1), [&](Id id) { return !depends(id); }))) {
-    if (node->moves && !depends(node.id)) stand_ins.try_emplace(unrepeated(node).id, pool.input(unrepeated(node).shape()));
+    if (node->moves && !depends(node.id))
+      stand_ins.try_emplace(unrepeated(node).id, pool.input(unrepeated(node).shape()));
   }
   const Expr setting = pool.input({std::ssize(colouring.states)});
   const Expr whole = rewrite({body}, [&](Expr node, const Exprs& /*inputs*/) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-
-
 namespace bsm {
 
 AccessTable::AccessTable(int64_t lanes, int64_t block, const std::function<void(int64_t, Indices&)>& cells_of) {
@@ -31,7 +29,8 @@ AccessTable::AccessTable(int64_t lanes, int64_t block, const std::function<void(
 bool AccessTable::lists_the_same(const AccessTable& other, int64_t slot, int64_t lanes) const {
   const Access ours = accesses_[slot];
   const Access theirs = other.accesses_[slot];
-  return ours.stride == Access::kListed && theirs.stride == Access::kListed && std::equal(list(ours), list(ours) + lanes, other.list(theirs));
+  return ours.stride == Access::kListed && theirs.stride == Access::kListed &&
+         std::equal(list(ours), list(ours) + lanes, other.list(theirs));
 }
 
 std::pair<int32_t, bool> Batches::shape_number(const Indices& shape) {

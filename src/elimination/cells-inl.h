@@ -15,7 +15,8 @@ namespace bsm::HWY_NAMESPACE {
 // The slots of one block, in order.
 class BlockSlots {
  public:
-  BlockSlots(const AccessTable& table, int64_t block, int64_t count) : table_(table), accesses_(table.of_block(block)), count_(count) {}
+  BlockSlots(const AccessTable& table, int64_t block, int64_t count)
+      : table_(table), accesses_(table.of_block(block)), count_(count) {}
 
   // Whether all lanes name one cell.
   bool is_shared(int64_t slot) const { return accesses_[slot].stride == 0; }
@@ -33,7 +34,8 @@ class BlockSlots {
     return spare;
   }
 
-  // Adds value(i), a vector of lanes from i on, to the slot's cells; or, to `fresh` cells that nothing else adds to, writes it.
+  // Adds value(i), a vector of lanes from i on, to the slot's cells; or, to `fresh` cells that nothing else adds to,
+  // writes it.
   template <class Value>
   HWY_INLINE void add(int64_t slot, double* cells, double* HWY_RESTRICT spare, Value value, bool fresh = false) const {
     const Access access = accesses_[slot];

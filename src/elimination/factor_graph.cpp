@@ -76,14 +76,16 @@ const Indices& FactorGraph::eliminate(int32_t variable) {
   return found_;
 }
 
-const Indices& FactorGraph::eliminate_with(int32_t variable, const std::function<bool(int32_t)>& may_join, Indices& companions) {
+const Indices& FactorGraph::eliminate_with(int32_t variable, const std::function<bool(int32_t)>& may_join,
+                                           Indices& companions) {
   neighbours(variable);
   drop_factors_of(variable);
   companions.clear();
   std::erase_if(found_, [&](int32_t other) {
     bool enclosed = may_join(other);
     each_factor_of(other, [&](int32_t factor) {
-      enclosed = enclosed && std::ranges::all_of(scopes_[factor], [&](int32_t member) { return marks_[member] == mark_; });
+      enclosed =
+          enclosed && std::ranges::all_of(scopes_[factor], [&](int32_t member) { return marks_[member] == mark_; });
       return enclosed;
     });
     if (enclosed) companions.push_back(other);

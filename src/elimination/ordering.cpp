@@ -22,13 +22,15 @@ Indices staircase_order(const FactorGraph& graph, Indices variables) {
   Lists scopes;
   graph.each_factor([&](std::span<const int32_t> scope) { scopes.add(scope); });
   Indices owners(scopes.items().size());
-  for (int32_t factor = 0; factor < scopes.size(); ++factor) std::fill_n(&owners[scopes.start(factor)], scopes[factor].size(), factor);
+  for (int32_t factor = 0; factor < scopes.size(); ++factor)
+    std::fill_n(&owners[scopes.start(factor)], scopes[factor].size(), factor);
   const Lists places = Lists::positions_by_key(scopes.items(), graph.variables());
   Indices waiting(graph.variables());
   for (const int32_t variable : variables) waiting[variable] = static_cast<int32_t>(places[variable].size());
   std::vector<bool> started(scopes.size());
   for (auto next = variables.begin(); next != variables.end(); ++next) {
-    const auto best = std::ranges::min_element(next, variables.end(), {}, [&](int32_t variable) { return waiting[variable]; });
+    const auto best =
+        std::ranges::min_element(next, variables.end(), {}, [&](int32_t variable) { return waiting[variable]; });
     std::rotate(next, best, best + 1);
     for (const int32_t place : places[*next]) {
       if (started[owners[place]]) continue;
@@ -62,11 +64,12 @@ class Rounds {
  public:
   Rounds(FactorGraph graph, const std::vector<bool>& may_go)
       : graph_(std::move(graph)), may_go_(may_go), degree_(graph_.variables()), holder_(graph_.variables(), kAnother) {
-    for (int32_t variable = 0; variable < graph_.variables(); ++variable) (may_go[variable] ? alive_ : ordering_.rest).push_back(variable);
+    for (int32_t variable = 0; variable < graph_.variables(); ++variable)
+      (may_go[variable] ? alive_ : ordering_.rest).push_back(variable);
   }
 
-  // With crossed effects, one item of low degree would shut out all its raters. Counting only the neighbours that are still
-  // free takes the whole of the larger side instead.
+  // With crossed effects, one item of low degree would shut out all its raters. Counting only the neighbours that are
+  // still free takes the whole of the larger side instead.
   void take_independent_set() {
     const size_t limit = narrow_limit(remaining());
     Lists neighbours;
@@ -123,7 +126,8 @@ class Rounds {
 
   void count_degrees(size_t limit) {
     for (const int32_t variable : alive_) {
-      const bool stale = std::exchange(holder_[variable], kNobody) != kNobody || (limit > counted_to_ && static_cast<size_t>(degree_[variable]) >= counted_to_);
+      const bool stale = std::exchange(holder_[variable], kNobody) != kNobody ||
+                         (limit > counted_to_ && static_cast<size_t>(degree_[variable]) >= counted_to_);
       if (stale) degree_[variable] = static_cast<int32_t>(graph_.neighbours(variable, limit).size());
     }
     counted_to_ = limit;
@@ -213,7 +217,8 @@ class GreedyTables {
     double pairs = 0;
     for (const int32_t first : separator) {
       const Indices& joined = graph_.neighbours(first, 4 * kMostTableVariables);
-      for (const int32_t second : separator) pairs += static_cast<double>(first < second && std::ranges::count(joined, second) == 0);
+      for (const int32_t second : separator)
+        pairs += static_cast<double>(first < second && std::ranges::count(joined, second) == 0);
     }
     return pairs;
   }

@@ -15,8 +15,9 @@ struct Ordering {
 };
 
 // For arithmetic that is cheap in the separator's size and gains from batches: rounds of steps of low degree, in which
-// a chain is cut into stretches that are walked side by side. What is too dense for that is left as the rest, in an order that keeps the factors'
-// leading zeros long. So is every variable for which `may_go` is false. With `leave_dense` false, all others are taken.
+// a chain is cut into stretches that are walked side by side. What is too dense for that is left as the rest, in an
+// order that keeps the factors' leading zeros long. So is every variable for which `may_go` is false. With
+// `leave_dense` false, all others are taken.
 Ordering order_in_rounds(FactorGraph graph, const std::vector<bool>& may_go, bool leave_dense);
 
 struct TableOrdering {

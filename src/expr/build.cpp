@@ -12,7 +12,8 @@ namespace {
 constexpr int kDeepestSplitSum = 8;
 
 Expr add_indexed(Kind kind, Expr a, Indices indices, const Shape& shape) {
-  return a.pool->add({.kind = kind, .inputs = {a.id}, .indices = std::make_shared<const Indices>(std::move(indices))}, shape);
+  return a.pool->add({.kind = kind, .inputs = {a.id}, .indices = std::make_shared<const Indices>(std::move(indices))},
+                     shape);
 }
 
 void require_indices(const Pool& pool, const Shape& shape) {
@@ -76,7 +77,8 @@ Expr view(Expr a, int64_t offset, const Shape& shape) {
 Expr broadcast(Expr a, const Shape& shape) {
   if (a.shape() == shape) return a;
   if (!broadcasts_to(a.shape(), shape)) {
-    refuse(Status::kGraphError, "shape", "", "the shape {} does not broadcast to {}", shape_text(a.shape()), shape_text(shape));
+    refuse(Status::kGraphError, "shape", "", "the shape {} does not broadcast to {}", shape_text(a.shape()),
+           shape_text(shape));
   }
   a = unrepeated(a);
   if (a.size() == element_count(shape)) return reshape(a, shape);
@@ -99,7 +101,8 @@ Expr gather(Expr a, Indices indices, const Shape& shape) {
   while (a->kind == Kind::kView || a->kind == Kind::kGather || (a->kind == Kind::kBroadcast && a.input(0).size() > 1)) {
     if (a->kind == Kind::kBroadcast) {
       const Shape& own = a.input(0).shape();
-      for (int32_t& index : indices) index = index < 0 ? index : static_cast<int32_t>(broadcast_source(own, a.shape(), index));
+      for (int32_t& index : indices)
+        index = index < 0 ? index : static_cast<int32_t>(broadcast_source(own, a.shape(), index));
     }
     if (a->kind == Kind::kGather) indices = picked(*a->indices, indices);
     for (int32_t& index : indices) index += index < 0 ? 0 : a->offset;
@@ -128,7 +131,8 @@ Expr scatter(Expr a, Indices indices, const Shape& shape) {
 }
 
 Expr call(std::shared_ptr<const Operation> operation, const Exprs& operands, const Shape& shape) {
-  return operands[0].pool->add({.kind = Kind::kCall, .inputs = ids_of(operands), .operation = std::move(operation)}, shape);
+  return operands[0].pool->add({.kind = Kind::kCall, .inputs = ids_of(operands), .operation = std::move(operation)},
+                               shape);
 }
 
 Expr permute(Expr a, const Shape& order) {

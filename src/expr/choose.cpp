@@ -12,7 +12,8 @@ namespace {
 // The options are [leading..., choices...]; the indices have the result's shape or one element.
 struct Layout {
   explicit Layout(Expr node)
-      : choices(last_axes(node.input(0).shape(), std::ssize(node->inputs) - 1)), count(element_count(choices)),
+      : choices(last_axes(node.input(0).shape(), std::ssize(node->inputs) - 1)),
+        count(element_count(choices)),
         leading(without_last(node.input(0).shape(), std::ssize(choices))) {}
 
   // The row of options that each element of the result picks from.
@@ -25,7 +26,8 @@ struct Layout {
 
 class ChooseKernel final : public Kernel {
  public:
-  explicit ChooseKernel(Expr node) : layout_(node), options_(node.input(0).size()), rows_(layout_.rows(node)), places_(node.size()) {
+  explicit ChooseKernel(Expr node)
+      : layout_(node), options_(node.input(0).size()), rows_(layout_.rows(node)), places_(node.size()) {
     for (size_t i = 1; i < node->inputs.size(); ++i) steps_.push_back(node.input(i).size() == 1 ? 0 : 1);
   }
 
@@ -84,7 +86,8 @@ class Choose final : public PlainOperation {
     const size_t leading = options.size() - (node->inputs.size() - 1);
     int64_t count = 1;
     for (size_t axis = leading; axis < options.size(); ++axis) count *= options[axis];
-    out.push_back({0, broadcast_source(std::span(options).first(leading), node.shape(), element) * count, count, 1, false});
+    out.push_back(
+        {0, broadcast_source(std::span(options).first(leading), node.shape(), element) * count, count, 1, false});
     for (size_t i = 1; i < node->inputs.size(); ++i) out.push_back({i, node.input(i).size() == 1 ? 0 : element});
   }
 
@@ -97,7 +100,8 @@ class Choose final : public PlainOperation {
     node.pool->memory.require_doubles(3 * static_cast<double>(element_count(pairs)), "the design of an index");
     Entries entries{strided_indices(pairs, {1, 0}), strided_indices(pairs, {0, 1}), {}};
     const Indices rows = layout.rows(node);
-    for (size_t i = 0; i < entries.rows.size(); ++i) entries.columns[i] += static_cast<int32_t>(rows[entries.rows[i]] * layout.count);
+    for (size_t i = 0; i < entries.rows.size(); ++i)
+      entries.columns[i] += static_cast<int32_t>(rows[entries.rows[i]] * layout.count);
     // Choosing from the options' own positions keeps a bad index NaN.
     const Indices whole = iota(layout.count);
     const Expr positions = node.pool->data(std::vector<double>(whole.begin(), whole.end()));
@@ -126,6 +130,8 @@ Expr choose(Expr options, const Exprs& indices) {
   return broadcast(call(std::make_shared<Choose>(), operands, needed), whole);
 }
 
-bool is_choice(Expr node) { return node->kind == Kind::kCall && dynamic_cast<const Choose*>(node->operation.get()) != nullptr; }
+bool is_choice(Expr node) {
+  return node->kind == Kind::kCall && dynamic_cast<const Choose*>(node->operation.get()) != nullptr;
+}
 
 }  // namespace bsm

@@ -6,15 +6,19 @@
 namespace bsm {
 
 void Compiler::compile(const Exprs& inputs, const Exprs& early, const Exprs& late) {
-  for (const Expr input : inputs) input_offsets_[input.id] = std::exchange(program_.input_size_, program_.input_size_ + input.size());
+  for (const Expr input : inputs)
+    input_offsets_[input.id] = std::exchange(program_.input_size_, program_.input_size_ + input.size());
   // A constant's broadcast is cheaper to repeat than to store.
-  const auto is_leaf = [&](Id id) { return pool_[id].moves ? input_offsets_.contains(id) : pool_[id].kind != Kind::kBroadcast; };
+  const auto is_leaf = [&](Id id) {
+    return pool_[id].moves ? input_offsets_.contains(id) : pool_[id].kind != Kind::kBroadcast;
+  };
   schedule_ = make_schedule(pool_, ids_of(early), ids_of(late), is_leaf);
   addresses_.resize(schedule_.tasks.size());
   place();
   emit();
   for (const Exprs* outputs : {&early, &late}) {
-    for (const Expr output : *outputs) program_.outputs_.emplace_back(addresses_[schedule_.task_of(output.id)], output.size());
+    for (const Expr output : *outputs)
+      program_.outputs_.emplace_back(addresses_[schedule_.task_of(output.id)], output.size());
   }
 }
 
@@ -35,7 +39,8 @@ void Compiler::place() {
   for (const bool scalars : {true, false}) {
     for (size_t i = 0; i < tasks.size(); ++i) {
       const Task& task = tasks[i];
-      const bool computed = task.role != Role::kLeaf && task.role != Role::kAlias && task.stored && addresses_[i] == nullptr;
+      const bool computed =
+          task.role != Role::kLeaf && task.role != Role::kAlias && task.stored && addresses_[i] == nullptr;
       const bool packed = task.node.size() == 1 && task.role != Role::kTiled;
       if ((!computed && task.node->kind != Kind::kNumber) || packed != scalars) continue;
       offsets[i] = scalars ? used : round_up(used, kMaxLanes);
@@ -70,7 +75,9 @@ void Compiler::emit() {
   for (int32_t i = 0; i < std::ssize(tasks); ++i) {
     if (tasks[i].stored && tasks[i].role != Role::kLeaf && tasks[i].role != Role::kAlias) order.push_back(i);
   }
-  const auto group = [&](int32_t i) { return std::pair(tasks[i].level, tasks[i].role == Role::kSerial ? INT64_MAX : tasks[i].loop_size()); };
+  const auto group = [&](int32_t i) {
+    return std::pair(tasks[i].level, tasks[i].role == Role::kSerial ? INT64_MAX : tasks[i].loop_size());
+  };
   std::ranges::stable_sort(order, {}, group);
   for (auto next = order.begin(); next != order.end();) {
     const int32_t first = *next;
@@ -91,7 +98,8 @@ void Compiler::emit_serial(int32_t index) {
   if (node->kind == Kind::kMap) {
     instruction.scalar = rules_of(node->function).scalar;
     instruction.out = addresses_[index];
-    for (size_t i = 0; i < instruction.in.size(); ++i) instruction.in[i] = addresses_[task.operands[i % task.operands.size()]];
+    for (size_t i = 0; i < instruction.in.size(); ++i)
+      instruction.in[i] = addresses_[task.operands[i % task.operands.size()]];
     return;
   }
   if (node->kind == Kind::kPullback) {
@@ -130,7 +138,8 @@ std::vector<Compiler::Member> Compiler::loop_members(const Indices& roots) {
   std::vector<Member> members;
   for (const int32_t index : found) {
     const Task& task = schedule_.tasks[index];
-    members.push_back({index, task.operands, task.node->kind == Kind::kMap ? rules_of(task.node->function).loop : nullptr});
+    members.push_back(
+        {index, task.operands, task.node->kind == Kind::kMap ? rules_of(task.node->function).loop : nullptr});
   }
   pair_members(members);
   return members;
@@ -188,7 +197,11 @@ void Compiler::emit_loop(const Indices& roots) {
 LoopStep Compiler::loop_step(const Member& member, FusedLoop& loop) {
   const Task& task = schedule_.tasks[member.task];
   const Expr node = task.node;
-  LoopStep step{.kind = node->kind, .loop = member.loop, .out = addresses_[member.task], .out_size = node.size(), .indices = node->indices};
+  LoopStep step{.kind = node->kind,
+                .loop = member.loop,
+                .out = addresses_[member.task],
+                .out_size = node.size(),
+                .indices = node->indices};
   step.out_follows = task.role == Role::kTiled && task.stored ? -1 : 0;
   const bool elementwise = task.role == Role::kSink || node->kind == Kind::kMap;
   for (size_t i = 0; i < member.operands.size(); ++i) {
@@ -201,7 +214,7 @@ LoopStep Compiler::loop_step(const Member& member, FusedLoop& loop) {
       step.in_follows[i] = -1;
     }
   }
-  
+
   if (node->kind == Kind::kBroadcast) step.repetition = Repetition(node.input(0).shape(), node.shape());
   if (node->kind == Kind::kReduce) step.repetition = Repetition(node.shape(), node.input(0).shape());
   if (node->kind == Kind::kGather) step.has_holes = std::ranges::min(*node->indices) < 0;

@@ -84,7 +84,8 @@ Expr simplify(Fn function, const Exprs& operands) {
 }  // namespace
 
 Expr map(Fn function, std::initializer_list<Operand> operands) {
-  Pool& pool = *std::ranges::find_if(operands, [](const Operand& operand) { return operand.expr.pool != nullptr; })->expr.pool;
+  Pool& pool =
+      *std::ranges::find_if(operands, [](const Operand& operand) { return operand.expr.pool != nullptr; })->expr.pool;
   Exprs exprs;
   exprs.reserve(operands.size());
   for (const Operand& operand : operands) exprs.push_back(operand.expr ? operand.expr : pool.number(operand.number));
@@ -104,7 +105,8 @@ Expr map(Fn function, Exprs operands) {
   for (Expr& operand : operands) {
     if (operand.size() != 1) operand = broadcast(operand, needed);
   }
-  return broadcast(operands[0].pool->add({.kind = Kind::kMap, .function = function, .inputs = ids_of(operands)}, needed), whole);
+  return broadcast(
+      operands[0].pool->add({.kind = Kind::kMap, .function = function, .inputs = ids_of(operands)}, needed), whole);
 }
 
 Expr add_all(Exprs terms) {

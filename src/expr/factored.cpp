@@ -24,7 +24,8 @@ Factored factor(Expr a, int& visits) {
   if (a.size() == 1 || --visits < 0) return whole(a);
   if (rearranges(a)) {
     Factored inner = factor(a.input(0), visits);
-    return {rebuild(a, {inner.constant}), inner.source, inner.common() ? Indices{} : picked(inner.index, sources_of(a))};
+    return {rebuild(a, {inner.constant}), inner.source,
+            inner.common() ? Indices{} : picked(inner.index, sources_of(a))};
   }
   if (a->kind == Kind::kScatter || a->kind == Kind::kReduce) {
     const Factored inner = factor(a.input(0), visits);
@@ -32,13 +33,15 @@ Factored factor(Expr a, int& visits) {
   }
   if (is_map(a, Fn::kNegate) || is_map(a, Fn::kSquare) || is_map(a, Fn::kAbs)) {
     Factored inner = factor(a.input(0), visits);
-    return {rebuild(a, {inner.constant}), a->function == Fn::kNegate ? inner.source : map(a->function, {inner.source}), std::move(inner.index)};
+    return {rebuild(a, {inner.constant}), a->function == Fn::kNegate ? inner.source : map(a->function, {inner.source}),
+            std::move(inner.index)};
   }
   if (!is_product(a)) return whole(a);
   Factored first = factor(a.input(0), visits);
   Factored second = factor(a.input(1), visits);
   if (!first.common() && !second.common()) return whole(a);
-  return {rebuild(a, {first.constant, second.constant}), map(a->function, {flatten(first.source), flatten(second.source)}),
+  return {rebuild(a, {first.constant, second.constant}),
+          map(a->function, {flatten(first.source), flatten(second.source)}),
           std::move(first.common() ? second.index : first.index)};
 }
 
@@ -60,7 +63,8 @@ bool collect_addends(Expr a, int& visits, Exprs& out) {
     if (is_map(a, Fn::kMultiply) && !a.input(0)->moves) return inside(1);
     if (is_map(a, Fn::kAdd) || is_map(a, Fn::kSubtract)) {
       const Expr second = a->function == Fn::kAdd ? a.input(1) : -a.input(1);
-      return collect_addends(broadcast(a.input(0), a.shape()), visits, out) && collect_addends(broadcast(second, a.shape()), visits, out);
+      return collect_addends(broadcast(a.input(0), a.shape()), visits, out) &&
+             collect_addends(broadcast(second, a.shape()), visits, out);
     }
   }
   out.push_back(a);

@@ -17,7 +17,8 @@ struct Factored {
 };
 Factored factored(Expr a);
 
-// The addends of a sum, each in its shape, with factors and gathers taken inside. Nothing if there are more than `most`.
+// The addends of a sum, each in its shape, with factors and gathers taken inside. Nothing if there are more than
+// `most`.
 std::optional<Exprs> addends(Expr a, size_t most);
 
 }  // namespace bsm

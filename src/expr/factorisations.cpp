@@ -93,8 +93,13 @@ class Cholesky final : public PlainOperation {
 class SolveKernel final : public Kernel {
  public:
   SolveKernel(Expr node, bool lower)
-      : batches_(node.shape()[0]), size_(node.shape()[1]), columns_(node.shape()[2]), lower_(lower),
-        factors_(lower ? 0 : batches_ * size_ * size_), pivots_(batches_ * size_, 1), solved_(size_ * columns_),
+      : batches_(node.shape()[0]),
+        size_(node.shape()[1]),
+        columns_(node.shape()[2]),
+        lower_(lower),
+        factors_(lower ? 0 : batches_ * size_ * size_),
+        pivots_(batches_ * size_, 1),
+        solved_(size_ * columns_),
         scratch_(lower ? 0 : size_ * columns_) {}
 
   void forward(Ports in, double* out) override {
@@ -177,9 +182,11 @@ class Solve final : public PlainOperation {
     const int64_t size = node.shape()[1];
     const int64_t columns = node.shape()[2];
     if (node.size() == size) return std::nullopt;
-    node.pool->memory.require_doubles(3 * static_cast<double>(element_count({node.size(), size})), "the design of a solve");
+    node.pool->memory.require_doubles(3 * static_cast<double>(element_count({node.size(), size})),
+                                      "the design of a solve");
     const Expr matrices = node.input(0);
-    const Expr inverse = call(node->operation, {matrices, broadcast(identity(*node.pool, size), matrices.shape())}, matrices.shape());
+    const Expr inverse =
+        call(node->operation, {matrices, broadcast(identity(*node.pool, size), matrices.shape())}, matrices.shape());
     Entries entries;
     Indices places;
     for (int64_t row = 0; row < batches * size; ++row) {
@@ -206,7 +213,8 @@ class Solve final : public PlainOperation {
 
 int64_t side_of(Expr matrices) {
   if (matrices.rank() < 2 || matrices.shape().back() != matrices.shape()[matrices.rank() - 2]) {
-    refuse(Status::kGraphError, "shape", "", "a square matrix is needed, not the shape {}", shape_text(matrices.shape()));
+    refuse(Status::kGraphError, "shape", "", "a square matrix is needed, not the shape {}",
+           shape_text(matrices.shape()));
   }
   return matrices.shape().back();
 }

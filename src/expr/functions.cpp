@@ -53,13 +53,15 @@ HWY_FLATTEN void loop(const Stream* operands, int64_t count, double* out) {
   const Stream c = operands[kArity - 1];
   const auto step = [&](int64_t i, auto fetch) HWY_ATTR {
     store(apply<kArity, Value>(fetch(a.data + (kArity == 1 ? i : i & a.mask)), fetch(b.data + (i & b.mask)),
-                               fetch(c.data + (i & c.mask))), out + i);
+                               fetch(c.data + (i & c.mask))),
+          out + i);
   };
   int64_t i = 0;
 #pragma GCC unroll 2
   for (; i + kLanes <= count; i += kLanes) step(i, [](const double* from) HWY_ATTR { return load(from); });
   // Whatever the padding holds must not send the last vector down a slow path.
-  if (i < count) step(i, [&](const double* from) HWY_ATTR { return hn::IfThenElse(first_lanes(count - i), load(from), splat(1)); });
+  if (i < count)
+    step(i, [&](const double* from) HWY_ATTR { return hn::IfThenElse(first_lanes(count - i), load(from), splat(1)); });
 }
 
 using Call = const AdjointCall&;
@@ -75,7 +77,9 @@ struct Cheap {
   static constexpr int kArity = kFunction == Fn::kSquare ? 1 : 2;
 
   template <class V>
-  HWY_INLINE V operator()(V a) const { return a * a; }
+  HWY_INLINE V operator()(V a) const {
+    return a * a;
+  }
   template <class V>
   HWY_INLINE V operator()(V a, V b) const {
     if (kFunction == Fn::kAdd) return a + b;
@@ -135,7 +139,9 @@ Expr power_adjoint(Call f) {
 }
 
 // A tie goes to the first operand.
-Expr chosen_adjoint(Call f, Expr first_wins) { return f.operand == 0 ? where(first_wins, f.seed, 0) : where(first_wins, 0, f.seed); }
+Expr chosen_adjoint(Call f, Expr first_wins) {
+  return f.operand == 0 ? where(first_wins, f.seed, 0) : where(first_wins, 0, f.seed);
+}
 
 // In the order of Fn.
 // clang-format off
@@ -246,7 +252,9 @@ HWY_EXPORT(function_table);
 HWY_EXPORT(paired_loop);
 HWY_EXPORT(summed_loop);
 
-Loop paired_loop(Fn outer, size_t position, Fn inner) { return HWY_DYNAMIC_DISPATCH(paired_loop)(outer, position, inner); }
+Loop paired_loop(Fn outer, size_t position, Fn inner) {
+  return HWY_DYNAMIC_DISPATCH(paired_loop)(outer, position, inner);
+}
 
 Loop summed_loop(Fn function) { return HWY_DYNAMIC_DISPATCH(summed_loop)(function); }
 

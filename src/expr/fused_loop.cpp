@@ -34,37 +34,39 @@ HWY_INLINE void each_stretch(const Repetition& repetition, int64_t start, int64_
 
 void repeat(const Repetition& repetition, const double* small, int64_t start, int64_t count, double* tile) {
   const bool constant_runs = repetition.strides[0] == 0;
-  each_stretch(repetition, start, count, [&](int64_t source, int64_t step, int64_t at, int64_t runs, int64_t length) HWY_ATTR {
-    const double* from = small + source;
-    for (double *to = tile + at, *end = to + runs * length; to < end; to += length, from += step) {
-      if (constant_runs) {
-        const Vec value = splat(*from);
-        for (int64_t i = 0; i < length; i += kLanes) store(value, to + i);
-      } else {
-        for (int64_t i = 0; i < length; i += kLanes) store(load(from + i), to + i);
-      }
-    }
-  });
+  each_stretch(repetition, start, count,
+               [&](int64_t source, int64_t step, int64_t at, int64_t runs, int64_t length) HWY_ATTR {
+                 const double* from = small + source;
+                 for (double *to = tile + at, *end = to + runs * length; to < end; to += length, from += step) {
+                   if (constant_runs) {
+                     const Vec value = splat(*from);
+                     for (int64_t i = 0; i < length; i += kLanes) store(value, to + i);
+                   } else {
+                     for (int64_t i = 0; i < length; i += kLanes) store(load(from + i), to + i);
+                   }
+                 }
+               });
 }
 
 void add_up(const Repetition& repetition, const double* tile, int64_t start, int64_t count, double* small) {
   const bool summed_runs = repetition.strides[0] == 0;
-  each_stretch(repetition, start, count, [&](int64_t target, int64_t step, int64_t at, int64_t runs, int64_t length) HWY_ATTR {
-    const double* from = tile + at;
-    double* to = small + target;
-    if (summed_runs) {
-      for (int64_t run = 0; run < runs; ++run, from += length, to += step) {
-        *to += sum_of(length, [&](int64_t i) HWY_ATTR { return load(from + i); });
-      }
-      return;
-    }
-    // Axes alternate between summed and kept, so these runs all land on the same elements.
-    fill_with(to, length, [&](int64_t i) HWY_ATTR {
-      Vec total = zeros();
-      for (int64_t run = 0; run < runs; ++run) total += load(from + run * length + i);
-      return total + load(to + i);
-    });
-  });
+  each_stretch(repetition, start, count,
+               [&](int64_t target, int64_t step, int64_t at, int64_t runs, int64_t length) HWY_ATTR {
+                 const double* from = tile + at;
+                 double* to = small + target;
+                 if (summed_runs) {
+                   for (int64_t run = 0; run < runs; ++run, from += length, to += step) {
+                     *to += sum_of(length, [&](int64_t i) HWY_ATTR { return load(from + i); });
+                   }
+                   return;
+                 }
+                 // Axes alternate between summed and kept, so these runs all land on the same elements.
+                 fill_with(to, length, [&](int64_t i) HWY_ATTR {
+                   Vec total = zeros();
+                   for (int64_t run = 0; run < runs; ++run) total += load(from + run * length + i);
+                   return total + load(to + i);
+                 });
+               });
 }
 
 void run_step(const LoopStep& step, int64_t start, int64_t count) {

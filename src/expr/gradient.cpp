@@ -55,7 +55,8 @@ class Differentiation {
     Indices wanted;
     if (node->kind == Kind::kMap && rules_of(node->function).adjoint == nullptr) return wanted;
     for (int32_t i = 0; i < std::ssize(node->inputs); ++i) {
-      if (active_.contains(node->inputs[i]) && (!node->operation || node->operation->differentiable(i))) wanted.push_back(i);
+      if (active_.contains(node->inputs[i]) && (!node->operation || node->operation->differentiable(i)))
+        wanted.push_back(i);
     }
     return wanted;
   }
@@ -113,7 +114,8 @@ class Differentiation {
 }  // namespace
 
 Expr map_adjoint(Expr node, size_t operand, Expr seed) {
-  const Expr adjoint = rules_of(node->function).adjoint({node.input(0), node.input(node->inputs.size() > 1 ? 1 : 0), node, seed, operand});
+  const Expr adjoint = rules_of(node->function)
+                           .adjoint({node.input(0), node.input(node->inputs.size() > 1 ? 1 : 0), node, seed, operand});
   return adjoint ? broadcast(adjoint, node.shape()) : adjoint;
 }
 

@@ -53,7 +53,8 @@ struct Cumsum {
 
   static void forward(const double* row, int64_t length, double* out) { std::partial_sum(row, row + length, out); }
   static void backward(const double* seed, int64_t length, double* adjoint) {
-    std::partial_sum(std::reverse_iterator(seed + length), std::reverse_iterator(seed), std::reverse_iterator(adjoint + length));
+    std::partial_sum(std::reverse_iterator(seed + length), std::reverse_iterator(seed),
+                     std::reverse_iterator(adjoint + length));
   }
 };
 
@@ -119,7 +120,8 @@ class Concat final : public PlainOperation {
   std::optional<Entries> sparse_jacobian(Expr node, size_t part) const override {
     const int64_t size = node.input(part).size();
     const Shape shape{node.size() / starts_.back(), starts_[part + 1] - starts_[part]};
-    return Entries{strided_indices(shape, {starts_.back(), 1}, starts_[part]), iota(size), filled(*node.pool, {size}, 1)};
+    return Entries{strided_indices(shape, {starts_.back(), 1}, starts_[part]), iota(size),
+                   filled(*node.pool, {size}, 1)};
   }
 
  private:

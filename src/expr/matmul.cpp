@@ -12,7 +12,9 @@ namespace {
 // Both operands have the result's leading axes.
 struct Sizes {
   explicit Sizes(Expr node)
-      : rows(node.shape()[node.rank() - 2]), depth(node.input(0).shape().back()), columns(node.shape().back()),
+      : rows(node.shape()[node.rank() - 2]),
+        depth(node.input(0).shape().back()),
+        columns(node.shape().back()),
         batches(node.size() / (rows * columns)) {}
   int64_t rows;
   int64_t depth;
@@ -45,14 +47,14 @@ class MatmulKernel final : public Kernel {
         double* adjoint = in[0].adjoint + b * rows * depth;
         multiply({seed}, {right, Form::kTransposed}, rows, columns, depth, 0, adjoint);
         skip_unseeded(seed, adjoint, rows * depth, [&](int64_t i, int64_t k, int64_t j) {
-          return std::pair(i * depth + k, right[k * columns + j]);
+          return std::pair(i * sizes_.depth + k, right[k * sizes_.columns + j]);
         });
       }
       if (in[1].adjoint != nullptr) {
         double* adjoint = in[1].adjoint + b * depth * columns;
         multiply({left, Form::kTransposed}, {seed}, depth, rows, columns, 0, adjoint);
         skip_unseeded(seed, adjoint, depth * columns, [&](int64_t i, int64_t k, int64_t j) {
-          return std::pair(k * columns + j, left[i * depth + k]);
+          return std::pair(k * sizes_.columns + j, left[i * sizes_.depth + k]);
         });
       }
     }
@@ -114,7 +116,8 @@ class Matmul final : public PlainOperation {
   std::optional<Entries> sparse_jacobian(Expr node, size_t operand) const override {
     const auto [rows, depth, columns, batches] = Sizes(node);
     const Shape products{batches, rows, columns, depth};
-    node.pool->memory.require_doubles(3 * static_cast<double>(element_count(products)), "the design of a matrix product");
+    node.pool->memory.require_doubles(3 * static_cast<double>(element_count(products)),
+                                      "the design of a matrix product");
     Indices left = strided_indices(products, {rows * depth, depth, 0, 1});
     Indices right = strided_indices(products, {depth * columns, 0, 1, columns});
     if (operand == 1) std::swap(left, right);
@@ -128,8 +131,8 @@ class Matmul final : public PlainOperation {
 Expr matmul(Expr left, Expr right) {
   const int64_t right_depth = right.rank() == 0 ? -1 : right.shape()[std::max<int64_t>(right.rank() - 2, 0)];
   if (left.rank() == 0 || left.shape().back() != right_depth) {
-    refuse(Status::kGraphError, "shape", "", "the shapes {} and {} do not fit a matrix product", shape_text(left.shape()),
-           shape_text(right.shape()));
+    refuse(Status::kGraphError, "shape", "", "the shapes {} and {} do not fit a matrix product",
+           shape_text(left.shape()), shape_text(right.shape()));
   }
   const int64_t depth = right_depth;
   const int64_t columns = right.rank() == 1 ? 1 : right.shape().back();
@@ -145,7 +148,8 @@ Expr matmul(Expr left, Expr right) {
     left = reshape(left, {rows, depth});
     right = reshape(right, {depth, columns});
   }
-  const Exprs operands{broadcast(left, joined(batch, {rows, depth})), broadcast(right, joined(batch, {depth, columns}))};
+  const Exprs operands{broadcast(left, joined(batch, {rows, depth})),
+                       broadcast(right, joined(batch, {depth, columns}))};
   return reshape(call(std::make_shared<Matmul>(), operands, joined(batch, {rows, columns})), result);
 }
 

@@ -13,8 +13,12 @@ namespace {
 class ColumnsKernel final : public Kernel {
  public:
   ColumnsKernel(Expr inner, size_t operand, int64_t count, bool through_zero, const std::vector<bool>& wanted)
-      : operand_(operand), count_(count), through_zero_(through_zero), argument_(inner.input(operand).size()),
-        result_(inner.size()), seed_(inner.size()) {
+      : operand_(operand),
+        count_(count),
+        through_zero_(through_zero),
+        argument_(inner.input(operand).size()),
+        result_(inner.size()),
+        seed_(inner.size()) {
     std::vector<bool> inner_wanted(wanted.begin(), wanted.end() - 1);
     inner_wanted[operand] = wanted.back() || wanted[operand];
     kernel_ = inner->operation->kernel(inner, inner_wanted);
@@ -46,7 +50,8 @@ class ColumnsKernel final : public Kernel {
       run(in, column);
       kernel_->backward(ports_, result_.data(), seed_.data());
       for (size_t i = 0; i < ports_.size(); ++i) {
-        for (int64_t j = 0; in[i].adjoint != nullptr && j < adjoints_[i].size(); ++j) in[i].adjoint[j] += adjoints_[i][j];
+        for (int64_t j = 0; in[i].adjoint != nullptr && j < adjoints_[i].size(); ++j)
+          in[i].adjoint[j] += adjoints_[i][j];
       }
       if (in.back().adjoint == nullptr || column == count_) continue;
       for (int64_t i = 0; i < argument_.size(); ++i) in.back().adjoint[i * count_ + column] = adjoints_[operand_][i];
@@ -98,10 +103,13 @@ class Columns final : public Operation {
 
 }  // namespace
 
-Expr Operation::rebuild(Expr node, const Exprs& operands) const { return call(node->operation, operands, node.shape()); }
+Expr Operation::rebuild(Expr node, const Exprs& operands) const {
+  return call(node->operation, operands, node.shape());
+}
 
 void Operation::reads(Expr node, int64_t /*element*/, Reads& out) const {
-  for (size_t i = 0; i < node->inputs.size(); ++i) out.push_back({.operand = i, .count = node.input(i).size(), .certain = false});
+  for (size_t i = 0; i < node->inputs.size(); ++i)
+    out.push_back({.operand = i, .count = node.input(i).size(), .certain = false});
 }
 
 Expr Operation::apply_to_columns(Expr node, const Exprs& origin, size_t operand, Expr columns) const {

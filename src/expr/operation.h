@@ -56,7 +56,8 @@ class Operation {
   const std::string& name() const { return name_; }
   // Whether two calls on the same operands are one call.
   virtual bool same_as(const Operation& other) const { return this == &other; }
-  // `node` is the call. `wanted` marks the operands whose adjoints will be asked for; it is all false without a gradient.
+  // `node` is the call. `wanted` marks the operands whose adjoints will be asked for; it is all false without a
+  // gradient.
   virtual std::unique_ptr<Kernel> kernel(Expr node, const std::vector<bool>& wanted) const = 0;
   virtual bool differentiable(size_t /*operand*/) const { return true; }
   // The call on other operands of the same shapes.

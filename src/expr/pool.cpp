@@ -78,7 +78,8 @@ const Array& Pool::value(Id id) {
   if (const Array* known = known_value(id)) return *known;
   const ExprNode& node = nodes_[id];
   if (node.kind == Kind::kNumber) return values_[id] = Array(*node.shape, std::span(&node.number, 1));
-  Array result = node.kind == Kind::kView ? value(node.inputs[0]).view(*node.shape, node.offset) : Program::fold(at(id));
+  Array result =
+      node.kind == Kind::kView ? value(node.inputs[0]).view(*node.shape, node.offset) : Program::fold(at(id));
   return values_[id] = std::move(result);
 }
 

@@ -34,8 +34,11 @@ void Program::copy_outputs(size_t first, double* to) const {
   }
 }
 
-Program::Movable::Movable(Program& program, std::span<const double> array) : home_(array), pinned_(array.size() < kTileSize) {
-  const auto inside = [&](const double* address) { return std::less_equal()(array.data(), address) && std::less()(address, array.data() + array.size()); };
+Program::Movable::Movable(Program& program, std::span<const double> array)
+    : home_(array), pinned_(array.size() < kTileSize) {
+  const auto inside = [&](const double* address) {
+    return std::less_equal()(array.data(), address) && std::less()(address, array.data() + array.size());
+  };
   const auto pin = [&](const double* address) { pinned_ = pinned_ || inside(address); };
   for (const Instruction& instruction : program.instructions_) std::ranges::for_each(instruction.in, pin);
   for (const auto& [id, call] : program.calls_) std::ranges::for_each(call.ports, pin, &Port::value);

@@ -71,7 +71,8 @@ void choose_storage(Schedule& schedule, const std::vector<bool>& needs_memory) {
     if (task.stored) first = last = task.level;
     for (const int32_t operand : task.operands) {
       if (!Schedule::fuses(task, tasks[operand])) continue;
-      read_between[operand] = {std::min(read_between[operand].first, first), std::max(read_between[operand].second, last)};
+      read_between[operand] = {std::min(read_between[operand].first, first),
+                               std::max(read_between[operand].second, last)};
     }
   }
 }

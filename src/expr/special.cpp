@@ -11,9 +11,10 @@ namespace bsm {
 namespace {
 
 namespace policies = boost::math::policies;
-using Quiet = policies::policy<policies::domain_error<policies::ignore_error>, policies::pole_error<policies::ignore_error>,
-                               policies::overflow_error<policies::ignore_error>, policies::rounding_error<policies::ignore_error>,
-                               policies::evaluation_error<policies::ignore_error>, policies::promote_double<false>>;
+using Quiet =
+    policies::policy<policies::domain_error<policies::ignore_error>, policies::pole_error<policies::ignore_error>,
+                     policies::overflow_error<policies::ignore_error>, policies::rounding_error<policies::ignore_error>,
+                     policies::evaluation_error<policies::ignore_error>, policies::promote_double<false>>;
 
 // I0 overflows near 713. From here on, its expansion in 1/x is exact to the last digit.
 constexpr double kLargeArgument = 500;
@@ -50,6 +51,8 @@ double bessel_ratio(double x) {
   return bessel_expansion(1, x) / bessel_expansion(0, x);
 }
 
-double scramble(double x) { return 0.5 + static_cast<double>(hash_mix(hash_mix(1, std::bit_cast<uint64_t>(x)), 2) >> 11) * 0x1p-53; }
+double scramble(double x) {
+  return 0.5 + static_cast<double>(hash_mix(hash_mix(1, std::bit_cast<uint64_t>(x)), 2) >> 11) * 0x1p-53;
+}
 
 }  // namespace bsm

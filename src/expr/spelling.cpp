@@ -28,7 +28,9 @@ std::string list_text(const Numbers& numbers) {
   return "[" + join_names(items) + "]";
 }
 
-std::string dimensions(const Shape& shape) { return shape.empty() ? ")" : fmt::format(", {})", fmt::join(shape, ", ")); }
+std::string dimensions(const Shape& shape) {
+  return shape.empty() ? ")" : fmt::format(", {})", fmt::join(shape, ", "));
+}
 
 std::vector<Piece> called(std::string_view name, const Ids& inputs) {
   std::vector<Piece> pieces;
@@ -53,7 +55,8 @@ std::vector<Piece> map_pieces(const ExprNode& node) {
 std::vector<Piece> pieces_of(const Pool& pool, Id id) {
   const ExprNode& node = pool[id];
   if (node.kind == Kind::kNumber && node.shape->empty()) return {number_text(node.number)};
-  if (!node.spelling.empty()) return {is_name(node.spelling) ? std::string(node.spelling) : "(" + tidy(node.spelling) + ")"};
+  if (!node.spelling.empty())
+    return {is_name(node.spelling) ? std::string(node.spelling) : "(" + tidy(node.spelling) + ")"};
   const auto flat = [&] { return fmt::format(", {})", pool[node.inputs[0]].size); };
   switch (node.kind) {
     case Kind::kNumber:
@@ -71,7 +74,8 @@ std::vector<Piece> pieces_of(const Pool& pool, Id id) {
       return {"reshape(reshape(", node.inputs[0],
               fmt::format("{}[{}:{}]{}", flat(), node.offset, node.offset + node.size, dimensions(*node.shape))};
     case Kind::kGather:
-      return {"reshape(reshape(", node.inputs[0], flat() + "[" + list_text(*node.indices) + "]" + dimensions(*node.shape)};
+      return {"reshape(reshape(", node.inputs[0],
+              flat() + "[" + list_text(*node.indices) + "]" + dimensions(*node.shape)};
     case Kind::kCall:
       if (node.operation->name() == "@") return {"(", node.inputs[0], " @ ", node.inputs[1], ")"};
       return called(node.operation->name(), node.inputs);
@@ -118,12 +122,14 @@ std::string tidy(std::string_view text) {
 std::string spelled(const Pool& pool, Id id) {
   if (!pool[id].spelling.empty()) return tidy(pool[id].spelling);
   std::string text = spelled_up_to(pool, id, kMaxTextBytes);
-  if (text.size() > kMaxTextBytes) refuse(Status::kOverBudget, "text_size", "", "the text would pass {} bytes", kMaxTextBytes);
+  if (text.size() > kMaxTextBytes)
+    refuse(Status::kOverBudget, "text_size", "", "the text would pass {} bytes", kMaxTextBytes);
   return text;
 }
 
 std::string spelled_briefly(Expr node) {
-  return printable(node->spelling.empty() ? spelled_up_to(*node.pool, node.id, 4 * kBriefBytes) : tidy(node->spelling), kBriefBytes);
+  return printable(node->spelling.empty() ? spelled_up_to(*node.pool, node.id, 4 * kBriefBytes) : tidy(node->spelling),
+                   kBriefBytes);
 }
 
 }  // namespace bsm

@@ -7,7 +7,8 @@ namespace {
 
 // The arguments' shapes as the callbacks take them: kMaxRank sizes for each, filled up with ones.
 struct ShapeTable {
-  explicit ShapeTable(const Exprs& arguments) : count(static_cast<int32_t>(arguments.size())), sizes(arguments.size() * kMaxRank, 1) {
+  explicit ShapeTable(const Exprs& arguments)
+      : count(static_cast<int32_t>(arguments.size())), sizes(arguments.size() * kMaxRank, 1) {
     for (const Expr argument : arguments) {
       std::ranges::copy(argument.shape(), sizes.begin() + std::ssize(ranks) * kMaxRank);
       ranks.push_back(static_cast<int32_t>(argument.rank()));
@@ -22,7 +23,10 @@ struct ShapeTable {
 class HostArray {
  public:
   HostArray(const Shape& shape, Layout layout)
-      : shape_(shape), size_(element_count(shape)), copied_(layout == Layout::kColumnMajor && shape.size() > 1), copy_(copied_ ? size_ : 0) {}
+      : shape_(shape),
+        size_(element_count(shape)),
+        copied_(layout == Layout::kColumnMajor && shape.size() > 1),
+        copy_(copied_ ? size_ : 0) {}
 
   int64_t size() const { return size_; }
   const double* show(const double* ours) {
@@ -55,14 +59,18 @@ void UserFunction::invoke(std::string_view role, Callback callback, Arguments...
   if (code == static_cast<int32_t>(Status::kDomainError)) {
     refuse(Status::kDomainError, "callback", "", "the {} of '{}' has no answer at this point", role, name());
   }
-  if (code != 0) refuse(Status::kCallbackFailed, "callback", "", "the {} of '{}' failed with code {}", role, name(), code);
+  if (code != 0)
+    refuse(Status::kCallbackFailed, "callback", "", "the {} of '{}' failed with code {}", role, name(), code);
 }
 
 class UserFunction::HostKernel final : public Kernel {
  public:
   HostKernel(const UserFunction& function, Expr node)
-      : function_(function), shapes_(node.inputs()), result_(node.shape(), function.callbacks_.layout),
-        values_(shapes_.count), adjoints_(shapes_.count) {
+      : function_(function),
+        shapes_(node.inputs()),
+        result_(node.shape(), function.callbacks_.layout),
+        values_(shapes_.count),
+        adjoints_(shapes_.count) {
     for (const Expr argument : node.inputs()) {
       arguments_.emplace_back(argument.shape(), function.callbacks_.layout);
       argument_adjoints_.emplace_back(argument.shape(), function.callbacks_.layout);
@@ -78,12 +86,13 @@ class UserFunction::HostKernel final : public Kernel {
 
   void backward(Ports in, const double* /*out*/, const double* seed) override {
     if (function_.callbacks_.pullback == nullptr) {
-      refuse(Status::kGraphError, "no_pullback", "", "the gradient needs a pullback for '{}', which was registered without one",
-             function_.name());
+      refuse(Status::kGraphError, "no_pullback", "",
+             "the gradient needs a pullback for '{}', which was registered without one", function_.name());
     }
-    for (size_t i = 0; i < in.size(); ++i) adjoints_[i] = in[i].adjoint != nullptr ? argument_adjoints_[i].lend(in[i].adjoint) : nullptr;
-    function_.invoke("pullback", function_.callbacks_.pullback, shapes_.count, shapes_.ranks.data(), shapes_.sizes.data(),
-                     values_.data(), result_.show(seed), result_.size(), adjoints_.data());
+    for (size_t i = 0; i < in.size(); ++i)
+      adjoints_[i] = in[i].adjoint != nullptr ? argument_adjoints_[i].lend(in[i].adjoint) : nullptr;
+    function_.invoke("pullback", function_.callbacks_.pullback, shapes_.count, shapes_.ranks.data(),
+                     shapes_.sizes.data(), values_.data(), result_.show(seed), result_.size(), adjoints_.data());
     for (size_t i = 0; i < in.size(); ++i) {
       if (in[i].adjoint != nullptr) argument_adjoints_[i].collect(in[i].adjoint);
     }
@@ -110,7 +119,8 @@ Shape UserFunction::result_shape(const Exprs& arguments) const {
   invoke("shape rule", callbacks_.shape, table.count, table.ranks.data(), table.sizes.data(), &rank, shape.data());
   shape.resize(std::clamp(rank, 0, kMaxRank));
   if (rank != std::ssize(shape) || std::ranges::any_of(shape, [](int64_t size) { return size < 0; })) {
-    refuse(Status::kCallbackFailed, "callback", "", "the shape rule of '{}' gave rank {} and sizes {}", name(), rank, shape_text(shape));
+    refuse(Status::kCallbackFailed, "callback", "", "the shape rule of '{}' gave rank {} and sizes {}", name(), rank,
+           shape_text(shape));
   }
   return shape;
 }

@@ -24,14 +24,16 @@ void add_whitened_rows(Density& density, Expr lower) {
   const Expr location = masked(density.arguments[0]);
   const Expr subject = masked(density.value);
   const Expr constant = -kHalfLogTwoPi * (density.present ? density.present : density.pool().number(1));
-  density.gaussian.push_back({whiten(lower, location - subject), density.pool().number(1), broadcast(constant - log(diagonal(lower)), shape),
-                              location, subject, broadcast(diagonal(lower), shape), lower});
+  density.gaussian.push_back({whiten(lower, location - subject), density.pool().number(1),
+                              broadcast(constant - log(diagonal(lower)), shape), location, subject,
+                              broadcast(diagonal(lower), shape), lower});
 }
 
 // A masked element becomes an independent standard normal at zero, whose constant is left out.
 void add_covariance_rows(Density& density, Expr covariance) {
   if (const Expr present = density.present) {
-    const Expr pairs = both(with_axis(present), reshape(present, joined(without_last(present.shape(), 1), {1, present.shape().back()})));
+    const Expr pairs = both(with_axis(present),
+                            reshape(present, joined(without_last(present.shape(), 1), {1, present.shape().back()})));
     covariance = where(pairs, covariance, identity(density.pool(), present.shape().back()));
   }
   const Expr lower = cholesky(covariance);
@@ -45,9 +47,11 @@ void multi_normal_cholesky(Density& density) {
   const Expr lower = density.arguments[1];
   const auto if_present = [&](Expr present, Expr valid) { return density.present ? where(present, valid, 1) : valid; };
   const Expr present = density.present ? density.present : lower;
-  density.requirements.emplace_back(if_present(with_axis(present), equal(times(above_diagonal(density.pool(), lower.shape().back()), lower), 0)),
-                                    "the factor 'lower' must be zero above its diagonal");
-  density.requirements.emplace_back(if_present(present, less(0, diagonal(lower))), "the factor 'lower' must have a positive diagonal");
+  density.requirements.emplace_back(
+      if_present(with_axis(present), equal(times(above_diagonal(density.pool(), lower.shape().back()), lower), 0)),
+      "the factor 'lower' must be zero above its diagonal");
+  density.requirements.emplace_back(if_present(present, less(0, diagonal(lower))),
+                                    "the factor 'lower' must have a positive diagonal");
   if (density.present) return add_covariance_rows(density, matmul(lower, transpose_last(lower)));
   add_whitened_rows(density, lower);
 }
@@ -70,12 +74,14 @@ void ar1(Density& density) {
   const Expr x = density.value;
   const int64_t steps = x.shape().back();
   add_normal_rows(density, slice_last(x, 0, 1), with_axis(density.arguments[0]), with_axis(density.arguments[1]));
-  add_normal_rows(density, slice_last(x, 1, steps), density.arguments[2] * slice_last(x, 0, steps - 1), density.arguments[3]);
+  add_normal_rows(density, slice_last(x, 1, steps), density.arguments[2] * slice_last(x, 0, steps - 1),
+                  density.arguments[3]);
 }
 
 void draw_ar1(Draw d) {
   d.out[0] = d[0] + d[1] * d.random.normal();
-  for (size_t t = 1; t < d.out.size(); ++t) d.out[t] = d.arguments[2][t - 1] * d.out[t - 1] + d.arguments[3][t - 1] * d.random.normal();
+  for (size_t t = 1; t < d.out.size(); ++t)
+    d.out[t] = d.arguments[2][t - 1] * d.out[t - 1] + d.arguments[3][t - 1] * d.random.normal();
 }
 
 void markov(Density& density) {
@@ -91,7 +97,8 @@ void draw_markov(Draw d) {
   const int64_t step = std::ssize(d.arguments[1]) == states * states ? 0 : states * states;
   int64_t state = 0;
   for (int64_t t = 0; t < std::ssize(d.out); ++t) {
-    state = d.random.category(t == 0 ? d.arguments[0].data() : &d.arguments[1][(t - 1) * step + state * states], states);
+    state =
+        d.random.category(t == 0 ? d.arguments[0].data() : &d.arguments[1][(t - 1) * step + state * states], states);
     d.out[t] = static_cast<double>(state);
   }
 }
@@ -103,7 +110,8 @@ void dirichlet(Density& density) {
 }
 
 void draw_dirichlet(Draw d) {
-  std::ranges::transform(d.arguments[0], d.out.begin(), [&](double concentration) { return d.random.gamma(concentration); });
+  std::ranges::transform(d.arguments[0], d.out.begin(),
+                         [&](double concentration) { return d.random.gamma(concentration); });
   const double total = std::accumulate(d.out.begin(), d.out.end(), 0.0);
   for (double& share : d.out) share /= total;
 }
@@ -133,14 +141,37 @@ void draw_lkj_cholesky(Draw d) {
 std::vector<Family> make_families() {
   const Parameter loc{"loc", kReal, Axes::kVector};
   return {
-      {"multi_normal", {loc, {"covariance", kReal, Axes::kMatrix}}, Support::kReal, multi_normal, draw_multi_normal, 1, nullptr, true},
-      {"multi_normal_cholesky", {loc, {"lower", kReal, Axes::kMatrix}}, Support::kReal, multi_normal_cholesky,
-       [](Draw d) { draw_with_factor(d, d.arguments[1].data()); }, 1, nullptr, true},
-      {"ar1", {{"loc0"}, {"scale0", kPositive}, {"coefficient", kReal, Axes::kSteps}, {"scale", kPositive, Axes::kSteps}},
-       Support::kReal, ar1, draw_ar1, 1},
-      {"markov", {{"start", kSimplex, Axes::kStates}, {"transition", kSimplex, Axes::kTransitions}}, Support::kStates, markov,
-       draw_markov, 1,
-       [](const Exprs& arguments) { return arguments[0].pool->number(static_cast<double>(arguments[0].shape().back())); }},
+      {"multi_normal",
+       {loc, {"covariance", kReal, Axes::kMatrix}},
+       Support::kReal,
+       multi_normal,
+       draw_multi_normal,
+       1,
+       nullptr,
+       true},
+      {"multi_normal_cholesky",
+       {loc, {"lower", kReal, Axes::kMatrix}},
+       Support::kReal,
+       multi_normal_cholesky,
+       [](Draw d) { draw_with_factor(d, d.arguments[1].data()); },
+       1,
+       nullptr,
+       true},
+      {"ar1",
+       {{"loc0"}, {"scale0", kPositive}, {"coefficient", kReal, Axes::kSteps}, {"scale", kPositive, Axes::kSteps}},
+       Support::kReal,
+       ar1,
+       draw_ar1,
+       1},
+      {"markov",
+       {{"start", kSimplex, Axes::kStates}, {"transition", kSimplex, Axes::kTransitions}},
+       Support::kStates,
+       markov,
+       draw_markov,
+       1,
+       [](const Exprs& arguments) {
+         return arguments[0].pool->number(static_cast<double>(arguments[0].shape().back()));
+       }},
       {"dirichlet", {{"concentration", kPositive, Axes::kVector}}, Support::kSimplex, dirichlet, draw_dirichlet, 1},
       {"lkj_cholesky", {{"eta", kPositive}}, Support::kCorrelationFactor, lkj_cholesky, draw_lkj_cholesky, 2},
   };

@@ -13,8 +13,8 @@ void require_arity(const Family& family, const Exprs& arguments) {
   if (arguments.size() == family.parameters.size()) return;
   Names names;
   for (const Parameter& parameter : family.parameters) names.emplace_back(parameter.name);
-  refuse(Status::kGraphError, "arguments", "", "{}({}) takes {} argument{}, not {}", family.name, join_names(names), names.size(),
-         names.size() == 1 ? "" : "s", arguments.size());
+  refuse(Status::kGraphError, "arguments", "", "{}({}) takes {} argument{}, not {}", family.name, join_names(names),
+         names.size(), names.size() == 1 ? "" : "s", arguments.size());
 }
 
 // The parameter's own axes, given the value's shape.
@@ -33,7 +33,8 @@ Shape own_axes(Axes axes, const Shape& value, const Exprs& arguments, Expr argum
       return {std::max<int64_t>(states, 1)};
     case Axes::kTransitions:
       if (argument.rank() == 3 && value.size() > 1 && element_count(without_last(value, 1)) > 1) {
-        refuse(Status::kGraphError, "shape", "", "with several chains a transition of rank 3 is ambiguous; "
+        refuse(Status::kGraphError, "shape", "",
+               "with several chains a transition of rank 3 is ambiguous; "
                "give it the shape [chains or 1, steps - 1 or 1, K, K]");
       }
       const bool varies = argument.rank() > 2 && argument.shape()[argument.rank() - 3] != 1;
@@ -58,9 +59,10 @@ Exprs aligned(const Family& family, const Shape& value, Exprs arguments) {
       argument = reshape(argument, without_last(argument.shape(), 1));
     }
     const int64_t exact = parameter.axes == Axes::kStates ? 1 : own.size() > 1 ? 2 : 0;
-    if (!broadcasts_to(argument.shape(), joined(batch, own)) || last_axes(argument.shape(), exact) != last_axes(own, exact)) {
-      refuse(Status::kGraphError, "shape", "", "the {} of {} has shape {}, which does not fit {}", parameter.name, family.name,
-             shape_text(argument.shape()), shape_text(joined(batch, own)));
+    if (!broadcasts_to(argument.shape(), joined(batch, own)) ||
+        last_axes(argument.shape(), exact) != last_axes(own, exact)) {
+      refuse(Status::kGraphError, "shape", "", "the {} of {} has shape {}, which does not fit {}", parameter.name,
+             family.name, shape_text(argument.shape()), shape_text(joined(batch, own)));
     }
     argument = broadcast(argument, joined(without_last(argument.shape(), std::ssize(own)), own));
   }
@@ -96,8 +98,8 @@ Indices apply_mask(Density& density, const Family& family, Expr mask) {
     partial = partial || (dropped > 0 && dropped < length);
   }
   if (partial && !family.masks_elements) {
-    refuse(Status::kGraphError, "mask", "", "a mask on {} must drop whole rows; for gaps, declare a latent chain and observe that",
-           family.name);
+    refuse(Status::kGraphError, "mask", "",
+           "a mask on {} must drop whole rows; for gaps, declare a latent chain and observe that", family.name);
   }
   for (size_t i = 0; i < density.arguments.size(); ++i) {
     density.arguments[i] = kept_rows(density.arguments[i], batch, own_rank(family.parameters[i].axes), kept);
@@ -141,8 +143,8 @@ Expr inside_support(const Node& node, const Density& density, const Indices& kep
     } else if (const auto position = first_false(holds)) {
       const int64_t element = *position * (value.size() / holds.size());
       const int64_t original = kept.empty() ? element : kept[element / length] * length + element % length;
-      refuse(Status::kGraphError, "outside_support", "", "{} is {}, but for {} it {}", element_text(node.name, node.shape, original),
-             value_of(value)[element], family.name, rule);
+      refuse(Status::kGraphError, "outside_support", "", "{} is {}, but for {} it {}",
+             element_text(node.name, node.shape, original), value_of(value)[element], family.name, rule);
     }
   }
   return inside;
@@ -192,7 +194,8 @@ Shape shape_of_one_draw(const Family& family, const Exprs& arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Axes axes = family.parameters[i].axes;
     batch = broadcast_shapes(batch, without_last(arguments[i].shape(), own_rank(axes)));
-    if ((axes == Axes::kVector || axes == Axes::kMatrix) && arguments[i].rank() > 0) event = {arguments[i].shape().back()};
+    if ((axes == Axes::kVector || axes == Axes::kMatrix) && arguments[i].rank() > 0)
+      event = {arguments[i].shape().back()};
   }
   if (std::ssize(event) != family.event_rank) {
     refuse(Status::kGraphError, "shape", "", "{} needs its shape in brackets after the name", family.name);
@@ -222,7 +225,8 @@ void set_density(Pool& pool, Node& node, const Family& family, Exprs arguments, 
     density.terms.push_back(normaliser);
   }
   node.terms = ids_of(density.terms);
-  for (auto& [holds, rule] : density.requirements) node.checks.push_back({unrepeated(holds).id, node.name, std::move(rule)});
+  for (auto& [holds, rule] : density.requirements)
+    node.checks.push_back({unrepeated(holds).id, node.name, std::move(rule)});
 }
 
 void settle_constant_checks(Pool& pool, Node& node) {
@@ -230,7 +234,8 @@ void settle_constant_checks(Pool& pool, Node& node) {
     const Expr holds = pool.at(check.holds);
     if (holds->moves) return false;
     const std::optional<double> plain = uniform_value(holds);
-    if (plain ? *plain == 0 : first_false(holds).has_value()) refuse(Status::kGraphError, "invalid_parameter", "", "{}", check.rule);
+    if (plain ? *plain == 0 : first_false(holds).has_value())
+      refuse(Status::kGraphError, "invalid_parameter", "", "{}", check.rule);
     return true;
   });
 }

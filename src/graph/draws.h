@@ -9,7 +9,8 @@ class NodeDrawer {
  public:
   NodeDrawer(const Pool& pool, const Node& node);
   // `arguments` holds the values of the node's arguments. Returns those of them that the event used.
-  std::span<const std::span<const double>> draw_event(Random& random, std::span<const double* const> arguments, int64_t event, double* out);
+  std::span<const std::span<const double>> draw_event(Random& random, std::span<const double* const> arguments,
+                                                      int64_t event, double* out);
 
   int64_t events() const { return event_size_ == 0 ? 0 : events_; }
 

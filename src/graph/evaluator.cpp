@@ -118,7 +118,8 @@ void Evaluator::explain(const double* theta, const double* gradient) const {
     }
     const double* bad = std::find_if(gradient, gradient + size(), [](double slope) { return !std::isfinite(slope); });
     const auto [name, element] = element_at(latents_, bad - gradient);
-    refuse(Status::kDomainError, "not_finite", name, "the gradient with respect to {} is not finite at this point", element);
+    refuse(Status::kDomainError, "not_finite", name, "the gradient with respect to {} is not finite at this point",
+           element);
   }
   const std::string& name = part->check != nullptr ? part->check->node : part->node->name;
   for (const Id id : graph_->pool.reachable(std::span(&part->id, 1))) {
@@ -126,12 +127,14 @@ void Evaluator::explain(const double* theta, const double* gradient) const {
     std::optional<Error> error = kernel != nullptr ? kernel->failure() : std::nullopt;
     // A call that does not move was made once, outside the program.
     const Expr node = graph_->pool.at(id);
-    if (node->kind == Kind::kCall && !node->moves && !all_finite(value_of(node).data(), node.size())) error = CallRunner(node, {}, false).run(nullptr);
+    if (node->kind == Kind::kCall && !node->moves && !all_finite(value_of(node).data(), node.size()))
+      error = CallRunner(node, {}, false).run(nullptr);
     if (!error) continue;
     if (error->node.empty()) refuse(error->status, error->reason, name, "in '{}': {}", name, error->message);
     throw std::move(*error);
   }
-  if (part->check != nullptr) refuse(Status::kDomainError, "invalid_parameter", name, "in '{}': {}", name, part->check->rule);
+  if (part->check != nullptr)
+    refuse(Status::kDomainError, "invalid_parameter", name, "in '{}': {}", name, part->check->rule);
   refuse(Status::kDomainError, "not_finite", name, "the log density of '{}' is {} at this point", name,
          program_.output(kFirstPart + (part - parts_.data()))[0] > 0 ? "+inf" : "not a number");
 }
@@ -152,7 +155,8 @@ double node_log_density(Graph graph, std::string_view name, const Values& at) {
 
 Array node_value(const Graph& graph, std::string_view name, const Values& at, MemoryLimit memory) {
   const Node& node = graph.node(name);
-  if (node.value < 0) refuse(Status::kGraphError, "no_value", name, "'{}' is an evidence term, which has no value", name);
+  if (node.value < 0)
+    refuse(Status::kGraphError, "no_value", name, "'{}' is an evidence term, which has no value", name);
   const Graph work = graph.working_copy(memory);
   // Only the latents that the node reads need a value.
   std::vector<Variable> needed;

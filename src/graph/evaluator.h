@@ -27,7 +27,7 @@ class Evaluator {
   // NaN where log_density would give a domain error.
   double log_density_or_nan(const double* theta, double* gradient);
 
-  private:
+ private:
   // A scalar that the program gives beside the total, so that a refusal can name its cause.
   struct Part {
     Id id;

@@ -55,7 +55,8 @@ struct Density {
 
   Exprs terms{};  // their elements add up to the log density
   std::vector<GaussianRows> gaussian{};
-  std::vector<std::pair<Expr, std::string>> requirements{};  // true wherever the parameters are valid; the rule in words
+  std::vector<std::pair<Expr, std::string>>
+      requirements{};  // true wherever the parameters are valid; the rule in words
 
   Pool& pool() const { return *value.pool; }
 };

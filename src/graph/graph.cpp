@@ -9,7 +9,8 @@ namespace bsm {
 namespace {
 
 [[noreturn]] void refuse_non_latent(const Graph& graph, const std::string& name) {
-  for (const auto& [elimination, verb] : {std::pair(&graph.collapsed, "integrated"), std::pair(&graph.summed, "summed")}) {
+  for (const auto& [elimination, verb] :
+       {std::pair(&graph.collapsed, "integrated"), std::pair(&graph.summed, "summed")}) {
     if (std::ranges::count(elimination->latents, name, &Variable::name) == 0) continue;
     refuse(Status::kGraphError, "not_latent", name, "'{}' has been {} out of this graph", name, verb);
   }
@@ -33,7 +34,8 @@ Graph Graph::working_copy(MemoryLimit memory) const {
 
 const Node& Graph::node(std::string_view name) const {
   if (const auto found = std::ranges::find(nodes, name, &Node::name); found != nodes.end()) return *found;
-  refuse(Status::kGraphError, "unknown_name", name, "the graph has no node '{}'{}", name, suggestion(name, node_names()));
+  refuse(Status::kGraphError, "unknown_name", name, "the graph has no node '{}'{}", name,
+         suggestion(name, node_names()));
 }
 
 Names Graph::node_names() const {
@@ -108,7 +110,8 @@ bool mentions(const Node& node, const std::vector<bool>& marked) {
   if (node.kind == NodeKind::kDeterministic || node.is_latent()) {
     if (is_marked(node.value)) return true;
   }
-  return std::ranges::any_of(node.terms, is_marked) || is_marked(node.inside) || std::ranges::any_of(node.checks, is_marked, &Check::holds);
+  return std::ranges::any_of(node.terms, is_marked) || is_marked(node.inside) ||
+         std::ranges::any_of(node.checks, is_marked, &Check::holds);
 }
 
 std::vector<const Node*> latents_read_by(const Graph& graph, const Ids& roots) {
@@ -129,11 +132,13 @@ Node evidence_node(std::string_view verb, std::span<const Variable> latents) {
   constexpr size_t kMostShown = 4;
   Names names = names_of(latents);
   const std::string shown = join_names(std::span(names).first(std::min(kMostShown, names.size())));
-  return {.name = fmt::format("{}({}{})", verb, shown, names.size() > kMostShown ? ", ..." : ""), .kind = NodeKind::kEvidence,
+  return {.name = fmt::format("{}({}{})", verb, shown, names.size() > kMostShown ? ", ..." : ""),
+          .kind = NodeKind::kEvidence,
           .taken_out = std::move(names)};
 }
 
-std::vector<Node> nodes_after_elimination(const std::vector<Node>& nodes, const std::vector<bool>& dependent, Node evidence) {
+std::vector<Node> nodes_after_elimination(const std::vector<Node>& nodes, const std::vector<bool>& dependent,
+                                          Node evidence) {
   const auto is_dependent = [&](Id id) { return dependent[id]; };
   std::vector<Node> kept;
   for (const Node& node : nodes) {
@@ -165,10 +170,10 @@ Exprs guarded_terms(Pool& pool, const Node& node) {
   return terms;
 }
 
-GraphPtr share_transformed(Graph transformed, const Graph& from, std::function<GraphPtr(const GraphPtr&, MemoryLimit)> transform) {
-  transformed.remake = [earlier = from.remake, transform = std::move(transform)](const Values& data, MemoryLimit memory) {
-    return transform(earlier(data, memory), memory);
-  };
+GraphPtr share_transformed(Graph transformed, const Graph& from,
+                           std::function<GraphPtr(const GraphPtr&, MemoryLimit)> transform) {
+  transformed.remake = [earlier = from.remake, transform = std::move(transform)](
+                           const Values& data, MemoryLimit memory) { return transform(earlier(data, memory), memory); };
   return std::make_shared<const Graph>(std::move(transformed));
 }
 

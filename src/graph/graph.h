@@ -46,7 +46,7 @@ struct Node {
   std::string name;
   NodeKind kind = NodeKind::kLatent;
   Shape shape{};
-  Id value = -1;  // a latent's input, a node's expression, or the data
+  Id value = -1;          // a latent's input, a node's expression, or the data
   std::string text{};     // the statement
   std::string text_as{};  // for a density that no statement declared: the name of the constraint that would
 
@@ -138,12 +138,14 @@ GraphPtr declared_graph(GraphPtr graph);
 Node evidence_node(std::string_view verb, std::span<const Variable> latents);
 // Without the members and whatever is `dependent` on them, and with their evidence. A latent whose density mentions a
 // member stays, but that density has moved into the evidence.
-std::vector<Node> nodes_after_elimination(const std::vector<Node>& nodes, const std::vector<bool>& dependent, Node evidence);
+std::vector<Node> nodes_after_elimination(const std::vector<Node>& nodes, const std::vector<bool>& dependent,
+                                          Node evidence);
 
 // The node's terms, each -inf outside its support.
 Exprs guarded_terms(Pool& pool, const Node& node);
 
 // `transformed`, shared, and able to be made again from whatever remakes `from`.
-GraphPtr share_transformed(Graph transformed, const Graph& from, std::function<GraphPtr(const GraphPtr&, MemoryLimit)> transform);
+GraphPtr share_transformed(Graph transformed, const Graph& from,
+                           std::function<GraphPtr(const GraphPtr&, MemoryLimit)> transform);
 
 }  // namespace bsm

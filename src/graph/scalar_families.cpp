@@ -37,15 +37,20 @@ Expr lognormal(Expr x, Expr log_loc, Expr scale) { return gaussian(log(x) - log_
 Expr half_normal(Expr x, Expr scale) { return gaussian(x, scale) + ln2; }
 Expr half_cauchy(Expr x, Expr scale) { return cauchy(x, x.pool->number(0), scale) + ln2; }
 Expr exponential(Expr x, Expr rate) { return log(rate) - rate * x; }
-Expr gamma(Expr x, Expr shape, Expr rate) { return (shape - 1) * log(x) - rate * x + (shape * log(rate) - lgamma(shape)); }
-Expr inv_gamma(Expr x, Expr shape, Expr scale) { return (shape * log(scale) - lgamma(shape)) - (shape + 1) * log(x) - scale / x; }
+Expr gamma(Expr x, Expr shape, Expr rate) {
+  return (shape - 1) * log(x) - rate * x + (shape * log(rate) - lgamma(shape));
+}
+Expr inv_gamma(Expr x, Expr shape, Expr scale) {
+  return (shape * log(scale) - lgamma(shape)) - (shape + 1) * log(x) - scale / x;
+}
 
 Expr beta(Expr x, Expr a, Expr b) {
   return times(a - 1, log(x)) + times(b - 1, log1p(-x)) + (lgamma(a + b) - lgamma(a) - lgamma(b));
 }
 
 Expr von_mises(Expr x, Expr loc, Expr concentration) {
-  return -2 * concentration * square(map(Fn::kSin, {(x - loc) * 0.5})) - (map(Fn::kLogScaledI0, {concentration}) + 2 * kHalfLogTwoPi);
+  return -2 * concentration * square(map(Fn::kSin, {(x - loc) * 0.5})) -
+         (map(Fn::kLogScaledI0, {concentration}) + 2 * kHalfLogTwoPi);
 }
 
 Expr bernoulli(Expr x, Expr p) { return where(x, log(p), log1p(-p)); }
@@ -104,33 +109,99 @@ std::vector<Family> make_families() {
   const Parameter chance{"p", kProbability};
   return {
       {"normal", {loc, scale}, Support::kReal, normal, [](Draw d) { d.out[0] = d[0] + d[1] * d.random.normal(); }},
-      {"student_t", {{"df", kPositive}, loc, scale}, Support::kReal, student_t,
-       [](Draw d) { d.out[0] = d.random.normal(); d.out[0] = d[1] + d[2] * d.out[0] / std::sqrt(2 * d.random.gamma(d[0] / 2) / d[0]); }},
-      {"cauchy", {loc, scale}, Support::kReal, of_two<cauchy>, [](Draw d) { d.out[0] = d[0] + d[1] * standard_cauchy(d.random); }},
+      {"student_t",
+       {{"df", kPositive}, loc, scale},
+       Support::kReal,
+       student_t,
+       [](Draw d) {
+         d.out[0] = d.random.normal();
+         d.out[0] = d[1] + d[2] * d.out[0] / std::sqrt(2 * d.random.gamma(d[0] / 2) / d[0]);
+       }},
+      {"cauchy",
+       {loc, scale},
+       Support::kReal,
+       of_two<cauchy>,
+       [](Draw d) { d.out[0] = d[0] + d[1] * standard_cauchy(d.random); }},
       {"flat", {}, Support::kReal, of_value<flat>, nullptr},
-      {"lognormal", {{"log_loc"}, scale}, Support::kPositive, of_two<lognormal>,
+      {"lognormal",
+       {{"log_loc"}, scale},
+       Support::kPositive,
+       of_two<lognormal>,
        [](Draw d) { d.out[0] = std::exp(d[0] + d[1] * d.random.normal()); }},
-      {"half_normal", {scale}, Support::kNonNegative, of_one<half_normal>, [](Draw d) { d.out[0] = d[0] * std::abs(d.random.normal()); }},
-      {"half_cauchy", {scale}, Support::kNonNegative, of_one<half_cauchy>,
+      {"half_normal",
+       {scale},
+       Support::kNonNegative,
+       of_one<half_normal>,
+       [](Draw d) { d.out[0] = d[0] * std::abs(d.random.normal()); }},
+      {"half_cauchy",
+       {scale},
+       Support::kNonNegative,
+       of_one<half_cauchy>,
        [](Draw d) { d.out[0] = d[0] * std::abs(standard_cauchy(d.random)); }},
-      {"exponential", {rate}, Support::kNonNegative, of_one<exponential>, [](Draw d) { d.out[0] = -std::log(d.random.uniform()) / d[0]; }},
-      {"gamma", {shape, rate}, Support::kPositive, of_two<gamma>, [](Draw d) { d.out[0] = d.random.gamma(d[0]) / d[1]; }},
-      {"inv_gamma", {shape, scale}, Support::kPositive, of_two<inv_gamma>, [](Draw d) { d.out[0] = d[1] / d.random.gamma(d[0]); }},
+      {"exponential",
+       {rate},
+       Support::kNonNegative,
+       of_one<exponential>,
+       [](Draw d) { d.out[0] = -std::log(d.random.uniform()) / d[0]; }},
+      {"gamma",
+       {shape, rate},
+       Support::kPositive,
+       of_two<gamma>,
+       [](Draw d) { d.out[0] = d.random.gamma(d[0]) / d[1]; }},
+      {"inv_gamma",
+       {shape, scale},
+       Support::kPositive,
+       of_two<inv_gamma>,
+       [](Draw d) { d.out[0] = d[1] / d.random.gamma(d[0]); }},
       {"half_flat", {}, Support::kNonNegative, of_value<flat>, nullptr},
-      {"uniform", {{"low"}, {"high"}}, Support::kBetweenArguments, uniform,
+      {"uniform",
+       {{"low"}, {"high"}},
+       Support::kBetweenArguments,
+       uniform,
        [](Draw d) { d.out[0] = d[0] + (d[1] - d[0]) * d.random.uniform(); }},
-      {"beta", {{"a", kPositive}, {"b", kPositive}}, Support::kUnitInterval, of_two<beta>,
-       [](Draw d) { const double first = d.random.gamma(d[0]); d.out[0] = first / (first + d.random.gamma(d[1])); }},
-      {"von_mises", {loc, {"concentration", kNonNegative}}, Support::kAngle, of_two<von_mises>,
+      {"beta",
+       {{"a", kPositive}, {"b", kPositive}},
+       Support::kUnitInterval,
+       of_two<beta>,
+       [](Draw d) {
+         const double first = d.random.gamma(d[0]);
+         d.out[0] = first / (first + d.random.gamma(d[1]));
+       }},
+      {"von_mises",
+       {loc, {"concentration", kNonNegative}},
+       Support::kAngle,
+       of_two<von_mises>,
        [](Draw d) { d.out[0] = std::remainder(d[0] + centred_von_mises(d.random, d[1]), 2 * pi); }},
-      {"bernoulli", {chance}, Support::kStates, of_one<bernoulli>, [](Draw d) { d.out[0] = d.random.binomial(1, d[0]); }, 0,
+      {"bernoulli",
+       {chance},
+       Support::kStates,
+       of_one<bernoulli>,
+       [](Draw d) { d.out[0] = d.random.binomial(1, d[0]); },
+       0,
        [](const Exprs& arguments) { return arguments[0].pool->number(2); }},
-      {"binomial", {{"n", kCount}, chance}, Support::kStates, of_two<binomial>, [](Draw d) { d.out[0] = d.random.binomial(d[0], d[1]); }, 0,
+      {"binomial",
+       {{"n", kCount}, chance},
+       Support::kStates,
+       of_two<binomial>,
+       [](Draw d) { d.out[0] = d.random.binomial(d[0], d[1]); },
+       0,
        [](const Exprs& arguments) { return arguments[0] + 1; }},
-      {"categorical", {{"probabilities", kSimplex, Axes::kStates}}, Support::kStates, of_one<categorical>,
-       [](Draw d) { d.out[0] = static_cast<double>(d.random.category(d.arguments[0].data(), std::ssize(d.arguments[0]))); }, 0,
-       [](const Exprs& arguments) { return arguments[0].pool->number(static_cast<double>(arguments[0].shape().back())); }},
-      {"poisson", {{"rate", kNonNegative}}, Support::kCounts, of_one<poisson>, [](Draw d) { d.out[0] = d.random.poisson(d[0]); }},
+      {"categorical",
+       {{"probabilities", kSimplex, Axes::kStates}},
+       Support::kStates,
+       of_one<categorical>,
+       [](Draw d) {
+         d.out[0] = static_cast<double>(d.random.category(d.arguments[0].data(), std::ssize(d.arguments[0])));
+       },
+       0,
+       [](const Exprs& arguments) {
+         return arguments[0].pool->number(static_cast<double>(arguments[0].shape().back()));
+       }},
+      {"poisson",
+       {{"rate", kNonNegative}},
+       Support::kCounts,
+       of_one<poisson>,
+       [](Draw d) { d.out[0] = d.random.poisson(d[0]); }},
   };
 }
 
@@ -138,8 +209,8 @@ std::vector<Family> make_families() {
 
 void add_normal_rows(Density& density, Expr subject, Expr location, Expr scale) {
   const Shape& shape = subject.shape();
-  density.gaussian.push_back({location - subject, 1 / scale, broadcast(-kHalfLogTwoPi - log(scale), shape), broadcast(location, shape),
-                              subject, broadcast(scale, shape), scale});
+  density.gaussian.push_back({location - subject, 1 / scale, broadcast(-kHalfLogTwoPi - log(scale), shape),
+                              broadcast(location, shape), subject, broadcast(scale, shape), scale});
 }
 
 std::span<const Family> scalar_families() {

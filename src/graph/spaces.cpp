@@ -15,12 +15,14 @@ std::vector<Variable> latents_in(const Graph& graph, Space space) {
   for (const Node& node : graph.nodes) {
     if (!node.is_latent()) continue;
     if (node.family->is_discrete()) {
-      refuse(Status::kGraphError, "discrete_latent", node.name, "'{}' is discrete, so it has no unconstrained form{}", node.name,
-             node.is_summable() ? "; sum it out first" : "");
+      refuse(Status::kGraphError, "discrete_latent", node.name, "'{}' is discrete, so it has no unconstrained form{}",
+             node.name, node.is_summable() ? "; sum it out first" : "");
     }
     if (node.family->support == Support::kBetweenArguments && node.arguments.empty()) {
-      refuse(Status::kGraphError, "discrete_latent", node.name, "the bounds of '{}' depend on a latent that was summed out, "
-             "so it has no unconstrained form", node.name);
+      refuse(Status::kGraphError, "discrete_latent", node.name,
+             "the bounds of '{}' depend on a latent that was summed out, "
+             "so it has no unconstrained form",
+             node.name);
     }
     latents.push_back({node.name, unconstrained_shape(node.family->support, node.shape)});
   }

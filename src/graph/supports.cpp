@@ -40,7 +40,9 @@ Indices below_diagonal(const Shape& shape) {
 }
 
 // Stick-breaking, shifted so that zero gives equal shares.
-Expr stick_shift(Pool& pool, int64_t shares) { return log(static_cast<double>(shares) - cumsum(filled(pool, {shares - 1}, 1))); }
+Expr stick_shift(Pool& pool, int64_t shares) {
+  return log(static_cast<double>(shares) - cumsum(filled(pool, {shares - 1}, 1)));
+}
 
 Constrained constrain_simplex(Expr free, const Shape& shape) {
   Pool& pool = *free.pool;
@@ -77,13 +79,17 @@ std::vector<Condition> support_conditions(const Family& family, Expr value, cons
     case Support::kUnitInterval:
     case Support::kBetweenArguments: {
       const auto [low, high] = bounds(family.support, *value.pool, arguments);
-      return {{at_most(low, value), "must not lie below the lower bound"}, {at_most(value, high), "must not lie above the upper bound"}};
+      return {{at_most(low, value), "must not lie below the lower bound"},
+              {at_most(value, high), "must not lie above the upper bound"}};
     }
     case Support::kSimplex:
-      return {{at_most(0, value), "must not be negative"}, {near_one(sum_last(value)), "must start a row that sums to 1"}};
+      return {{at_most(0, value), "must not be negative"},
+              {near_one(sum_last(value)), "must start a row that sums to 1"}};
     case Support::kCorrelationFactor:
-      return {{equal(times(above_diagonal(*value.pool, value.shape().back()), value), 0), "must be zero, being above the diagonal"},
-              {both(near_one(sum_last(square(value))), less(0, diagonal(value))), "must start a row of length 1 that ends on a positive diagonal"}};
+      return {{equal(times(above_diagonal(*value.pool, value.shape().back()), value), 0),
+               "must be zero, being above the diagonal"},
+              {both(near_one(sum_last(square(value))), less(0, diagonal(value))),
+               "must start a row of length 1 that ends on a positive diagonal"}};
     case Support::kStates:
       return {{is_count(value), "must be a whole number: states count from 0"},
               {less(value, family.states(arguments)), "must be less than the number of states, which count from 0"}};
@@ -96,7 +102,8 @@ std::vector<Condition> support_conditions(const Family& family, Expr value, cons
 Shape unconstrained_shape(Support support, const Shape& shape) {
   if (element_count(shape) == 0) return shape;
   if (support == Support::kSimplex) return joined(without_last(shape, 1), {shape.back() - 1});
-  if (support == Support::kCorrelationFactor) return joined(without_last(shape, 2), {shape.back() * (shape.back() - 1) / 2});
+  if (support == Support::kCorrelationFactor)
+    return joined(without_last(shape, 2), {shape.back() * (shape.back() - 1) / 2});
   return shape;
 }
 
@@ -135,7 +142,8 @@ Expr unconstrain(Support support, Expr value, const Exprs& arguments) {
       return log(value - low) - log(high - value);
     }
     case Support::kSimplex:
-      return log(slice_last(value, 0, last - 1)) - log(slice_last(sum_from(value), 1, last)) + stick_shift(*value.pool, last);
+      return log(slice_last(value, 0, last - 1)) - log(slice_last(sum_from(value), 1, last)) +
+             stick_shift(*value.pool, last);
     case Support::kCorrelationFactor: {
       const Expr fraction = gather(value / map(Fn::kSqrt, {sum_from(square(value))}), below_diagonal(value.shape()),
                                    unconstrained_shape(support, value.shape()));

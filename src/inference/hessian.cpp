@@ -73,7 +73,8 @@ std::vector<double> hessian(Evaluator& evaluator, std::span<const double> theta,
   for (int64_t j = 0; j < size; ++j) {
     if (differences.column(j, &matrix[j * size])) continue;
     const auto [name, element] = element_at(evaluator.latents(), j);
-    refuse(Status::kDomainError, "outside_support", name, "there is no Hessian here: {} cannot move both ways", element);
+    refuse(Status::kDomainError, "outside_support", name, "there is no Hessian here: {} cannot move both ways",
+           element);
   }
   symmetrise(matrix, size);
   return matrix;
@@ -81,7 +82,8 @@ std::vector<double> hessian(Evaluator& evaluator, std::span<const double> theta,
 
 void symmetrise(std::vector<double>& matrix, int64_t size) {
   for (int64_t i = 0; i < size; ++i) {
-    for (int64_t j = 0; j < i; ++j) matrix[i * size + j] = matrix[j * size + i] = (matrix[i * size + j] + matrix[j * size + i]) / 2;
+    for (int64_t j = 0; j < i; ++j)
+      matrix[i * size + j] = matrix[j * size + i] = (matrix[i * size + j] + matrix[j * size + i]) / 2;
   }
 }
 

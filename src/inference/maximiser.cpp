@@ -17,17 +17,24 @@ constexpr int64_t kLargestMetric = 200;
 // The climb has converged once a Newton step promises less than this, or than the density's own rounding.
 constexpr double kNegligibleGain = 1e-11;
 constexpr double kRoundings = 100;
+constexpr double kSmallGain = 0.1;
 
 }  // namespace
 
 Maximiser::Maximiser(Evaluator& evaluator, std::vector<double> start, int64_t max_evaluations, const Progress& progress)
-    : evaluator_(evaluator), size_(evaluator.size()), max_evaluations_(max_evaluations), progress_(progress), deviations_(size_, 1),
-      trial_(std::move(start)), gradient_(size_) {
+    : evaluator_(evaluator),
+      size_(evaluator.size()),
+      max_evaluations_(max_evaluations),
+      progress_(progress),
+      deviations_(size_, 1),
+      trial_(std::move(start)),
+      gradient_(size_) {
   try_point(trial_);
 }
 
 double Maximiser::evaluate(const std::vector<double>& point, std::vector<double>& gradient) {
-  if (progress_ && !progress_(std::min(1.0, static_cast<double>(evaluations_) / static_cast<double>(max_evaluations_)))) {
+  if (progress_ &&
+      !progress_(std::min(1.0, static_cast<double>(evaluations_) / static_cast<double>(max_evaluations_)))) {
     refuse(Status::kCancelled, "cancelled", "", "the progress callback cancelled the fit");
   }
   ++evaluations_;
@@ -46,7 +53,10 @@ double Maximiser::try_point(const std::vector<double>& point) {
 }
 
 void Maximiser::shift_together(const Indices& places) {
-  const auto slope = [&] { return std::accumulate(places.begin(), places.end(), 0.0, [&](double sum, int32_t place) { return sum + best_gradient_[place]; }); };
+  const auto slope = [&] {
+    return std::accumulate(places.begin(), places.end(), 0.0,
+                           [&](double sum, int32_t place) { return sum + best_gradient_[place]; });
+  };
   const double direction = std::copysign(1.0, slope());
   for (double before = -kInfinity; value_ > before && slope() * direction > 0 && evaluations_ < 100;) {
     before = value_;
@@ -66,7 +76,8 @@ bool Maximiser::fit_metric() {
       trial_ = best_;
       trial_[j] += sign * step;
       if (!std::isfinite(evaluate(trial_, gradient_))) continue;
-      for (int64_t i = 0; i < size_; ++i) curvature[j * size_ + i] = (best_gradient_[i] - gradient_[i]) / (trial_[j] - best_[j]);
+      for (int64_t i = 0; i < size_; ++i)
+        curvature[j * size_ + i] = (best_gradient_[i] - gradient_[i]) / (trial_[j] - best_[j]);
       break;
     }
     // Where the density is all but straight, the slope sets the scale.
@@ -79,7 +90,8 @@ bool Maximiser::fit_metric() {
   axes_.clear();
   if (eigenvalues.empty()) return false;
   axes_ = std::move(curvature);
-  for (int64_t i = 0; i < size_ * size_; ++i) axes_[i] *= deviations_[i % size_] / std::sqrt(std::max(std::abs(eigenvalues[i / size_]), 1e-6));
+  for (int64_t i = 0; i < size_ * size_; ++i)
+    axes_[i] *= deviations_[i % size_] / std::sqrt(std::max(std::abs(eigenvalues[i / size_]), 1e-6));
   return eigenvalues[0] > -1e-2;
 }
 
@@ -106,8 +118,10 @@ double Maximiser::objective(void* self, const double* whitened, double* slopes, 
       return -climb.value_;
     }
     climb.trial_ = climb.origin_;
-    if (climb.axes_.empty()) std::ranges::transform(climb.origin_, std::span(whitened, size), climb.trial_.begin(), std::plus());
-    if (!climb.axes_.empty()) multiply({climb.axes_.data(), Form::kTransposed}, {whitened}, size, size, 1, 1, climb.trial_.data());
+    if (climb.axes_.empty())
+      std::ranges::transform(climb.origin_, std::span(whitened, size), climb.trial_.begin(), std::plus());
+    if (!climb.axes_.empty())
+      multiply({climb.axes_.data(), Form::kTransposed}, {whitened}, size, size, 1, 1, climb.trial_.data());
     const double value = climb.try_point(climb.trial_);
     if (value == -kInfinity) return kInfinity;
     climb.whiten_gradient(climb.gradient_, slopes);
@@ -128,8 +142,10 @@ void Maximiser::run_lbfgs(int iterations) {
     std::vector<double> slopes(size_);
     whiten_gradient(best_gradient_, slopes.data());
     multiply({axes_.data(), Form::kTransposed}, {slopes.data()}, size_, size_, 1, 0, trial_.data());
-    for (int64_t j = 0; j < size_; ++j) stretch = std::min(stretch, length * std::max(1.0, std::abs(best_[j]) / 4) / std::abs(trial_[j]));
+    for (int64_t j = 0; j < size_; ++j)
+      stretch = std::min(stretch, length * std::max(1.0, std::abs(best_[j]) / 4) / std::abs(trial_[j]));
   }
+  const std::vector<double> axes = axes_;
   for (double& entry : axes_) entry *= stretch;
   origin_ = best_;
   lbfgs_parameter_t parameters;
@@ -144,15 +160,17 @@ void Maximiser::run_lbfgs(int iterations) {
   if (!whitened) throw std::bad_alloc();
   std::fill_n(whitened.get(), size_, 0.0);
   enough_slope_ = stretch * std::sqrt(negligible_gain());
-  const auto is_enough = [](void* self, const double*, const double*, double, double, double slope, double, int, int, int) {
-    return static_cast<int>(slope < static_cast<Maximiser*>(self)->enough_slope_);
-  };
+  const auto is_enough = [](void* self, const double*, const double*, double, double, double slope, double, int, int,
+                            int) { return static_cast<int>(slope < static_cast<Maximiser*>(self)->enough_slope_); };
   const int code = lbfgs(static_cast<int>(size_), whitened.get(), nullptr, objective, is_enough, this, &parameters);
+  axes_ = axes;
   if (failure_) std::rethrow_exception(failure_);
   if (code == LBFGSERR_OUTOFMEMORY) throw std::bad_alloc();
 }
 
-double Maximiser::negligible_gain() const { return std::max(kNegligibleGain, kRoundings * kEpsilon * std::abs(value_)); }
+double Maximiser::negligible_gain() const {
+  return std::max(kNegligibleGain, kRoundings * kEpsilon * std::abs(value_));
+}
 
 // A scale that is far too small has no slope to speak of, whether or not zero is its best value.
 bool Maximiser::leave_plateau(const Indices& logs) {
@@ -169,15 +187,17 @@ bool Maximiser::leave_plateau(const Indices& logs) {
 }
 
 bool Maximiser::climb(const Indices& logs) {
+  bool curves_down = true;
   for (double gained = kInfinity; size_ > 0;) {
-    const bool curves_down = fit_metric();
+    // After a small gain the metric still holds.
+    if (gained > kSmallGain || !curves_down) curves_down = fit_metric();
     const double left = gain_left();
     const bool stuck = gained <= negligible_gain();
-    if ((left <= negligible_gain() || stuck) && !leave_plateau(logs)) return curves_down && left <= 1e-6 * (axes_.empty() ? static_cast<double>(size_) : 1) + 1e3 * negligible_gain();
+    if ((left <= negligible_gain() || stuck) && !leave_plateau(logs))
+      return curves_down && left <= 1e-6 * (axes_.empty() ? static_cast<double>(size_) : 1) + 1e3 * negligible_gain();
     if (evaluations_ >= max_evaluations_) return false;
     const double before = value_;
-    // Far from the top the curvature changes fast, so the first rounds are short.
-    run_lbfgs(axes_.empty() ? 0 : static_cast<int>(left > 100 ? 4 + size_ / 2 : 10 + 2 * size_));
+    run_lbfgs(axes_.empty() ? 0 : static_cast<int>(10 + 2 * size_));
     gained = value_ - before;
   }
   return true;

@@ -11,10 +11,13 @@ namespace {
 
 constexpr double kDivergentEnergy = 1000;
 
-double log_add(double first, double second) { return std::max(first, second) + std::log1p(std::exp(-std::abs(first - second))); }
+double log_add(double first, double second) {
+  return std::max(first, second) + std::log1p(std::exp(-std::abs(first - second)));
+}
 
 // Whether a stretch whose momenta add up to  total + extra  still moves on at both ends.
-bool goes_on(const std::vector<double>& start, const std::vector<double>& end, const std::vector<double>& total, const std::vector<double>& extra) {
+bool goes_on(const std::vector<double>& start, const std::vector<double>& end, const std::vector<double>& total,
+             const std::vector<double>& extra) {
   double at_start = 0;
   double at_end = 0;
   for (size_t i = 0; i < total.size(); ++i) {
@@ -27,7 +30,12 @@ bool goes_on(const std::vector<double>& start, const std::vector<double>& end, c
 }  // namespace
 
 Nuts::Nuts(Evaluator& evaluator, const std::vector<double>& start, int max_depth, Random& random)
-    : evaluator_(evaluator), random_(random), size_(evaluator.size()), gradient_(size_), current_{start, Vector(size_), Vector(size_)}, spares_(max_depth) {
+    : evaluator_(evaluator),
+      random_(random),
+      size_(evaluator.size()),
+      gradient_(size_),
+      current_{start, Vector(size_), Vector(size_)},
+      spares_(max_depth) {
   set_metric({Vector(size_, 1)});
 }
 
@@ -38,7 +46,9 @@ void Nuts::set_metric(Metric metric) {
 
 void Nuts::feel_force(State& state) {
   state.log_density = evaluator_.log_density_or_nan(state.position.data(), gradient_.data());
-  if (metric_.dense) return multiply({metric_.factor.data(), Form::kTransposed}, {gradient_.data()}, size_, size_, 1, 0, state.force.data());
+  if (metric_.dense)
+    return multiply({metric_.factor.data(), Form::kTransposed}, {gradient_.data()}, size_, size_, 1, 0,
+                    state.force.data());
   for (int64_t i = 0; i < size_; ++i) state.force[i] = metric_.factor[i] * gradient_[i];
 }
 
@@ -55,7 +65,9 @@ void Nuts::leapfrog(State& state, double step) {
 
 // A point with no density has infinite energy, and so is rejected.
 double Nuts::energy(const State& state) {
-  const double total = std::inner_product(state.momentum.begin(), state.momentum.end(), state.momentum.begin(), 0.0) / 2 - state.log_density;
+  const double total =
+      std::inner_product(state.momentum.begin(), state.momentum.end(), state.momentum.begin(), 0.0) / 2 -
+      state.log_density;
   return std::isnan(total) ? kInfinity : total;
 }
 

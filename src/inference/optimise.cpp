@@ -17,7 +17,8 @@ Indices log_places(const Graph& graph) {
   const std::vector<Variable> free = latents_in(graph, Space::kUnconstrained);
   std::vector<Variable> positive;
   for (const Node& node : graph.nodes) {
-    const bool is_log = node.is_latent() && (node.family->support == Support::kPositive || node.family->support == Support::kNonNegative);
+    const bool is_log = node.is_latent() &&
+                        (node.family->support == Support::kPositive || node.family->support == Support::kNonNegative);
     if (is_log) positive.push_back({node.name, node.shape});
   }
   return columns_among(positive, free);
@@ -47,8 +48,10 @@ std::vector<double> transposed_jacobian(const Graph& work, std::vector<double> f
 }  // namespace
 
 Fit::Fit(GraphPtr graph, const Values& start, const FitOptions& options, const Progress& progress, MemoryLimit memory)
-    : graph_(std::move(graph)), memory_(memory),
-      evaluator_(graph_->working_copy(memory), {.space = Space::kUnconstrained, .jacobian = false, .priors = options.priors}) {
+    : graph_(std::move(graph)),
+      memory_(memory),
+      evaluator_(graph_->working_copy(memory),
+                 {.space = Space::kUnconstrained, .jacobian = false, .priors = options.priors}) {
   Random random(0);
   const std::vector<double> given = given_start(*graph_, start, memory);
   // Not quite zero, where a mixture's components would be alike for ever.
@@ -93,8 +96,8 @@ Values Fit::standard_errors() {
   return values;
 }
 
-// At a maximum, J (-H)^-1 J' is the inverse of the negated Hessian in natural space, and it also serves where a simplex or
-// a correlation leaves that singular.
+// At a maximum, J (-H)^-1 J' is the inverse of the negated Hessian in natural space, and it also serves where a simplex
+// or a correlation leaves that singular.
 const std::vector<double>& Fit::covariance() {
   if (covariance_) return *covariance_;
   const int64_t free = std::ssize(free_);
@@ -103,7 +106,8 @@ const std::vector<double>& Fit::covariance() {
   std::vector<double> lower = hessian(evaluator_, free_, memory_);
   for (double& entry : lower) entry = -entry;
   if (!cholesky(lower.data(), free)) {
-    refuse(Status::kDomainError, "not_a_maximum", "", "there are no standard errors: the density is flat or rising in some direction at the estimate");
+    refuse(Status::kDomainError, "not_a_maximum", "",
+           "there are no standard errors: the density is flat or rising in some direction at the estimate");
   }
   std::vector<double> whitened = transposed_jacobian(graph_->working_copy(memory_), free_);
   solve_lower({lower.data()}, free, size, whitened.data());

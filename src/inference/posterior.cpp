@@ -17,7 +17,8 @@ Posterior::Quantity Posterior::quantity(std::string_view name) const {
   for (const auto& [column, member] : kSamplerColumns) {
     if (name == column) return {{column, {}}, 0, member};
   }
-  refuse(Status::kGraphError, "unknown_name", name, "the posterior has no draws of '{}'{}", name, suggestion(name, names_of(variables)));
+  refuse(Status::kGraphError, "unknown_name", name, "the posterior has no draws of '{}'{}", name,
+         suggestion(name, names_of(variables)));
 }
 
 double Posterior::value(const Quantity& quantity, int64_t chain, int64_t draw, int64_t element) const {
@@ -45,7 +46,8 @@ int64_t Posterior::divergences() const {
 Names Posterior::doubts() const {
   Names found;
   if (cancelled) found.emplace_back("the run was cancelled");
-  if (const int64_t count = divergences()) found.push_back(fmt::format("{} transition{} diverged", count, count == 1 ? "" : "s"));
+  if (const int64_t count = divergences())
+    found.push_back(fmt::format("{} transition{} diverged", count, count == 1 ? "" : "s"));
   std::pair<double, std::string> worst_r_hat{kLargestRHat, ""};
   std::pair<double, std::string> worst_size{kFewestEffectivePerChain * static_cast<double>(chains.size()), ""};
   bool moved = sampled.empty();
@@ -63,22 +65,27 @@ Names Posterior::doubts() const {
     }
   }
   if (!moved && !cancelled) found.emplace_back("the chains are too short, or never moved");
-  if (!worst_r_hat.second.empty()) found.push_back(fmt::format("R-hat of {} is {:.3f}", worst_r_hat.second, worst_r_hat.first));
-  if (!worst_size.second.empty()) found.push_back(fmt::format("{} has only {:.0f} effective draws", worst_size.second, worst_size.first));
+  if (!worst_r_hat.second.empty())
+    found.push_back(fmt::format("R-hat of {} is {:.3f}", worst_r_hat.second, worst_r_hat.first));
+  if (!worst_size.second.empty())
+    found.push_back(fmt::format("{} has only {:.0f} effective draws", worst_size.second, worst_size.first));
   return found;
 }
 
 std::string Posterior::table(const Names& names) const {
   std::vector<std::pair<std::string, std::string>> rows{
-      {"", fmt::format("{:>11}{:>11}{:>11}{:>11}{:>11}{:>7}{:>10}{:>10}", "mean", "sd", "5%", "50%", "95%", "r_hat", "ess_bulk", "ess_tail")}};
+      {"", fmt::format("{:>11}{:>11}{:>11}{:>11}{:>11}{:>7}{:>10}{:>10}", "mean", "sd", "5%", "50%", "95%", "r_hat",
+                       "ess_bulk", "ess_tail")}};
   size_t widest = 0;
   for (const std::string& name : names.empty() ? names_of(variables) : names) {
     const Quantity each = quantity(name);
     for (int64_t element = 0; element < element_count(each.variable.shape); ++element) {
       const Series draws = series(each, element);
-      rows.emplace_back(element_text(name, each.variable.shape, element),
-                        fmt::format(" {:>#10.4g} {:>#10.4g} {:>#10.4g} {:>#10.4g} {:>#10.4g} {:>6.3f} {:>9.0f} {:>9.0f}", mean_of(draws), deviation_of(draws),
-                                    quantile_of(draws, 0.05), quantile_of(draws, 0.5), quantile_of(draws, 0.95), r_hat(draws), bulk_size(draws), tail_size(draws)));
+      rows.emplace_back(
+          element_text(name, each.variable.shape, element),
+          fmt::format(" {:>#10.4g} {:>#10.4g} {:>#10.4g} {:>#10.4g} {:>#10.4g} {:>6.3f} {:>9.0f} {:>9.0f}",
+                      mean_of(draws), deviation_of(draws), quantile_of(draws, 0.05), quantile_of(draws, 0.5),
+                      quantile_of(draws, 0.95), r_hat(draws), bulk_size(draws), tail_size(draws)));
       widest = std::max(widest, rows.back().first.size());
     }
   }

@@ -46,9 +46,13 @@ struct Posterior {
   bool cancelled = false;
 };
 
-inline constexpr std::array<std::pair<const char*, double Transition::*>, 7> kSamplerColumns{{
-    {"lp__", &Transition::log_density}, {"accept_stat__", &Transition::acceptance}, {"stepsize__", &Transition::step_size},
-    {"treedepth__", &Transition::depth}, {"n_leapfrog__", &Transition::leapfrogs}, {"divergent__", &Transition::divergent},
-    {"energy__", &Transition::energy}}};
+inline constexpr std::array<std::pair<const char*, double Transition::*>, 7> kSamplerColumns{
+    {{"lp__", &Transition::log_density},
+     {"accept_stat__", &Transition::acceptance},
+     {"stepsize__", &Transition::step_size},
+     {"treedepth__", &Transition::depth},
+     {"n_leapfrog__", &Transition::leapfrogs},
+     {"divergent__", &Transition::divergent},
+     {"energy__", &Transition::energy}}};
 
 }  // namespace bsm

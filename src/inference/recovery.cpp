@@ -9,8 +9,10 @@
 namespace bsm {
 namespace {
 
-// Turns a draw of a Gaussian vector into one given its kept elements:  draw + C[:, kept] C[kept, kept]^-1 (data - draw)[kept].
-void condition_on_kept(std::span<const double> spread, bool is_factor, const double* mask, const double* data, std::span<double> draw) {
+// Turns a draw of a Gaussian vector into one given its kept elements:  draw + C[:, kept] C[kept, kept]^-1 (data -
+// draw)[kept].
+void condition_on_kept(std::span<const double> spread, bool is_factor, const double* mask, const double* data,
+                       std::span<double> draw) {
   const int64_t size = std::ssize(draw);
   std::vector<double> covariance(spread.begin(), spread.end());
   if (is_factor) multiply({spread.data()}, {spread.data(), Form::kTransposed}, size, size, size, 0, covariance.data());
@@ -32,7 +34,9 @@ void condition_on_kept(std::span<const double> spread, bool is_factor, const dou
 
 }  // namespace
 
-GraphPtr original_graph(const GraphPtr& graph) { return graph->before_log_space ? graph->before_log_space : declared_graph(graph); }
+GraphPtr original_graph(const GraphPtr& graph) {
+  return graph->before_log_space ? graph->before_log_space : declared_graph(graph);
+}
 
 std::vector<Variable> recovered_variables(const GraphPtr& graph, const std::optional<Names>& names) {
   const GraphPtr original = original_graph(graph);
@@ -48,7 +52,8 @@ std::vector<Variable> recovered_variables(const GraphPtr& graph, const std::opti
   return variables;
 }
 
-Recovery::Recovery(const GraphPtr& graph, std::span<const Variable> variables, MemoryLimit memory) : variables_(variables.size()) {
+Recovery::Recovery(const GraphPtr& graph, std::span<const Variable> variables, MemoryLimit memory)
+    : variables_(variables.size()) {
   // A transform only adds to the pool, so the original's expressions are all in the reduced graph's.
   const Graph work = graph->working_copy(memory);
   Pool& pool = work.pool;
@@ -62,12 +67,15 @@ Recovery::Recovery(const GraphPtr& graph, std::span<const Variable> variables, M
     if (node.is_latent()) inputs.push_back(pool.at(node.value));
     if (outputs.size() == variables.size() || variables[outputs.size()].name != node.name) continue;
     outputs.push_back(pool.at(node.value));
-    if (node.kind == NodeKind::kObserved && node.mask >= 0 && node.family->draw != nullptr) masked.emplace_back(&node, first);
+    if (node.kind == NodeKind::kObserved && node.mask >= 0 && node.family->draw != nullptr)
+      masked.emplace_back(&node, first);
     first += element_count(node.shape);
   }
   for (const auto& [node, own_first] : masked) {
-    Prediction& prediction = predictions_.emplace_back(Prediction{NodeDrawer(pool, *node), node->family, pool.value(node->mask), {}, outputs.size(), own_first});
-    for (const double* event = prediction.mask.begin(); event < prediction.mask.end(); event += prediction.drawer.event_size()) {
+    Prediction& prediction = predictions_.emplace_back(
+        Prediction{NodeDrawer(pool, *node), node->family, pool.value(node->mask), {}, outputs.size(), own_first});
+    for (const double* event = prediction.mask.begin(); event < prediction.mask.end();
+         event += prediction.drawer.event_size()) {
       prediction.wanted.push_back(std::count(event, event + prediction.drawer.event_size(), 0.0) > 0);
     }
     std::ranges::copy(pool.at(node->arguments), std::back_inserter(outputs));
@@ -79,7 +87,8 @@ Recovery::Recovery(const GraphPtr& graph, std::span<const Variable> variables, M
   for (const Elimination* elimination : {&work.summed, &work.collapsed}) {
     if (elimination->latents.empty()) continue;
     const Indices places = columns_among(elimination->latents, latents);
-    eliminated_.push_back({CallRunner(pool.at(elimination->call), inputs, false), places, std::vector<double>(places.size())});
+    eliminated_.push_back(
+        {CallRunner(pool.at(elimination->call), inputs, false), places, std::vector<double>(places.size())});
   }
   point_.resize(total_size(latents));
   natural_.resize(remaining_places_.size());
@@ -105,14 +114,16 @@ void Recovery::draw(const std::vector<double>& free, Random& random, double* out
 // `out` holds the data.
 void Recovery::predict(Prediction& prediction, Random& random, double* out) {
   std::vector<const double*> arguments;
-  for (size_t i = 0; i < prediction.family->parameters.size(); ++i) arguments.push_back(nodes_.output(prediction.first_argument + i).data());
+  for (size_t i = 0; i < prediction.family->parameters.size(); ++i)
+    arguments.push_back(nodes_.output(prediction.first_argument + i).data());
   std::vector<double> draw(prediction.drawer.event_size());
   for (int64_t event = 0; event < std::ssize(prediction.wanted); ++event) {
     if (!prediction.wanted[event]) continue;
     const auto used = prediction.drawer.draw_event(random, arguments, event, draw.data());
     const double* mask = prediction.mask.data() + event * std::ssize(draw);
     double* data = out + event * std::ssize(draw);
-    if (prediction.family->masks_elements) condition_on_kept(used[1], prediction.family->is("multi_normal_cholesky"), mask, data, draw);
+    if (prediction.family->masks_elements)
+      condition_on_kept(used[1], prediction.family->is("multi_normal_cholesky"), mask, data, draw);
     for (size_t i = 0; i < draw.size(); ++i) data[i] = mask[i] == 0 ? draw[i] : data[i];
   }
 }

@@ -11,8 +11,8 @@ namespace bsm {
 // The graph as its author wrote it: before any reduction, and before log space.
 GraphPtr original_graph(const GraphPtr& graph);
 
-// The latents that remain, whatever `names` says; then, in declaration order with them, the nodes that it lists. With no
-// list: every latent, every deterministic node that moves, and every observed node with a mask.
+// The latents that remain, whatever `names` says; then, in declaration order with them, the nodes that it lists. With
+// no list: every latent, every deterministic node that moves, and every observed node with a mask.
 std::vector<Variable> recovered_variables(const GraphPtr& graph, const std::optional<Names>& names);
 
 class Recovery {

@@ -15,7 +15,9 @@ constexpr double kMostSumGrowth = 2;
 // Latents that the first block left out, and that get a try at the front.
 constexpr size_t kMostRestarts = 6;
 
-bool is_answer(const Error& error) { return error.status == Status::kStructureError || error.status == Status::kOverBudget; }
+bool is_answer(const Error& error) {
+  return error.status == Status::kStructureError || error.status == Status::kOverBudget;
+}
 
 GraphPtr in_log_space(const GraphPtr& graph, bool first_order, MemoryLimit memory) {
   try {
@@ -28,7 +30,8 @@ GraphPtr in_log_space(const GraphPtr& graph, bool first_order, MemoryLimit memor
 
 class Planner {
  public:
-  Planner(GraphPtr source, const ReduceOptions& options, MemoryLimit memory) : source_(std::move(source)), options_(options), memory_(memory) {
+  Planner(GraphPtr source, const ReduceOptions& options, MemoryLimit memory)
+      : source_(std::move(source)), options_(options), memory_(memory) {
     if (!options.held_back.empty()) find_latents(*source_, options.held_back);
     for (const std::string& name : options.held_back) why_[name] = "held back by the caller";
   }
@@ -41,7 +44,9 @@ class Planner {
       if (!node.gaussian.empty() || node.family->is("flat")) {
         candidates.push_back(&node);
       } else {
-        why_[node.name] = fmt::format(fmt::runtime(node.family->is_discrete() ? "its {} prior has no last state" : "its prior is {}, not Gaussian"), node.family->name);
+        why_[node.name] = fmt::format(fmt::runtime(node.family->is_discrete() ? "its {} prior has no last state"
+                                                                              : "its prior is {}, not Gaussian"),
+                                      node.family->name);
       }
     }
     std::ranges::stable_sort(candidates, std::greater(), [](const Node* node) { return element_count(node->shape); });
@@ -60,7 +65,8 @@ class Planner {
   static GraphPtr annotated(const GraphPtr& graph, const std::map<std::string, std::string>& why) {
     Graph copy = *graph;
     copy.why_kept = why;
-    return share_transformed(std::move(copy), *graph, [why](const GraphPtr& other, MemoryLimit) { return annotated(other, why); });
+    return share_transformed(std::move(copy), *graph,
+                             [why](const GraphPtr& other, MemoryLimit) { return annotated(other, why); });
   }
 
   void plan_sum() {
@@ -90,8 +96,10 @@ class Planner {
       if (std::ranges::none_of(block.densities, [&](const Node* node) { return mentions(*node, discrete); })) return {};
       const Graph collapsed = collapse(source_, names, {}, memory_)->working_copy(memory_);
       const DiscreteStructure structure(collapsed, unsummed_);
-      if (structure.largest_table().saturated <= options_.budget && structure.work() <= kMostSumGrowth * sum_work_) return {};
-      return fmt::format("integrating it out would couple the discrete latents, in a table of {} states", structure.largest_table().text());
+      if (structure.largest_table().saturated <= options_.budget && structure.work() <= kMostSumGrowth * sum_work_)
+        return {};
+      return fmt::format("integrating it out would couple the discrete latents, in a table of {} states",
+                         structure.largest_table().text());
     } catch (const Error& error) {
       if (!is_answer(error)) throw;
       return error.message;
@@ -119,12 +127,14 @@ class Planner {
     Choice best;
     add_greedily(candidates, best);
     std::vector<const Node*> left_out;
-    std::ranges::copy_if(candidates, std::back_inserter(left_out), [&](const Node* node) { return best.refusals.contains(node->name); });
+    std::ranges::copy_if(candidates, std::back_inserter(left_out),
+                         [&](const Node* node) { return best.refusals.contains(node->name); });
     // Several small latents may together outweigh the large one that shut them out.
-    for (size_t i = 0; left_out.size() > 1 && !best.block.empty() && i < std::min(left_out.size(), kMostRestarts); ++i) {
+    for (size_t i = 0; left_out.size() > 1 && !best.block.empty() && i < std::min(left_out.size(), kMostRestarts);
+         ++i) {
       if (!objection({left_out[i]->name}).empty()) continue;
       std::vector<const Node*> order = candidates;
-      std::ranges::stable_partition(order, [&](const Node* node) { return node == left_out[i]; });
+      std::stable_partition(order.begin(), order.end(), [&](const Node* node) { return node == left_out[i]; });
       Choice other;
       add_greedily(order, other);
       if (other.size > best.size) best = std::move(other);
@@ -163,8 +173,10 @@ GraphPtr reduce(const GraphPtr& graph, const ReduceOptions& options, MemoryLimit
 }
 
 Decision decision_on(const Graph& graph, const std::string& latent) {
-  if (std::ranges::count(graph.collapsed.latents, latent, &Variable::name) > 0) return {Fate::kCollapsed, "integrated out exactly"};
-  if (std::ranges::count(graph.summed.latents, latent, &Variable::name) > 0) return {Fate::kSummed, "summed out exactly"};
+  if (std::ranges::count(graph.collapsed.latents, latent, &Variable::name) > 0)
+    return {Fate::kCollapsed, "integrated out exactly"};
+  if (std::ranges::count(graph.summed.latents, latent, &Variable::name) > 0)
+    return {Fate::kSummed, "summed out exactly"};
   const auto found = graph.why_kept.find(find_latents(graph, {latent})[0]->name);
   return {Fate::kRemains, found == graph.why_kept.end() ? "remains" : "remains: " + found->second};
 }
@@ -173,7 +185,8 @@ std::string reduction_report(const GraphPtr& graph) {
   std::string report;
   for (const Node& node : declared_graph(graph)->nodes) {
     if (node.is_latent()) report += fmt::format("{}: {}\n", node.name, decision_on(*graph, node.name).words);
-    if (node.log_reading && node.log_reading->reason.empty()) report += fmt::format("{}: {}, taken to log space\n", node.name, node.log_reading->kind);
+    if (node.log_reading && node.log_reading->reason.empty())
+      report += fmt::format("{}: {}, taken to log space\n", node.name, node.log_reading->kind);
   }
   if (graph->first_order) report += fmt::format("Note: {}.\n", kFirstOrderNotice);
   if (is_improper(graph)) report += "Note: a flat prior was integrated over, so the density is improper.\n";
@@ -183,7 +196,8 @@ std::string reduction_report(const GraphPtr& graph) {
 bool is_improper(const GraphPtr& graph) {
   const GraphPtr declared = declared_graph(graph);
   const Names names = names_of(graph->collapsed.latents);
-  return !names.empty() && std::ranges::any_of(find_latents(*declared, names), [](const Node* node) { return node->family->is("flat"); });
+  return !names.empty() &&
+         std::ranges::any_of(find_latents(*declared, names), [](const Node* node) { return node->family->is("flat"); });
 }
 
 }  // namespace bsm

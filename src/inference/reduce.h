@@ -12,8 +12,8 @@ struct ReduceOptions {
   int64_t budget = kEnumerationBudget;
 };
 
-// Plans afresh from the declared graph. The result's density is that graph's, summed and integrated, and it knows why each
-// latent that remains does.
+// Plans afresh from the declared graph. The result's density is that graph's, summed and integrated, and it knows why
+// each latent that remains does.
 GraphPtr reduce(const GraphPtr& graph, const ReduceOptions& options, MemoryLimit memory);
 
 // The values are those of the C ABI.

@@ -15,14 +15,28 @@ constexpr int64_t kProgressSteps = 1000;
 
 class Sampling {
  public:
-  Sampling(const GraphPtr& graph, const Values& start, const SampleOptions& options, const Progress& progress, MemoryLimit memory)
-      : graph_(graph), options_(options), progress_(progress), memory_(memory), start_(given_start(*graph, start, memory)),
-        warmup_(start_.empty() ? 0 : options.warmup), failures_(options.chains) {
-    posterior_ = {.variables = recovered_variables(graph, options.names), .sampled = names_of(graph->latents()), .chains = {}, .warmup = warmup_,
-                  .max_depth = options.max_depth, .seed = options.seed, .first_order = graph->first_order};
+  Sampling(const GraphPtr& graph, const Values& start, const SampleOptions& options, const Progress& progress,
+           MemoryLimit memory)
+      : graph_(graph),
+        options_(options),
+        progress_(progress),
+        memory_(memory),
+        start_(given_start(*graph, start, memory)),
+        warmup_(start_.empty() ? 0 : options.warmup),
+        failures_(options.chains) {
+    posterior_ = {.variables = recovered_variables(graph, options.names),
+                  .sampled = names_of(graph->latents()),
+                  .chains = {},
+                  .warmup = warmup_,
+                  .max_depth = options.max_depth,
+                  .seed = options.seed,
+                  .first_order = graph->first_order};
     const auto draws = static_cast<double>(options.chains) * static_cast<double>(options.draws);
     memory.require_doubles(draws * static_cast<double>(posterior_.width() + 7), "keeping every draw of these nodes");
-    if (options.dense_metric) memory.require_doubles(3 * static_cast<double>(options.threads * element_count({std::ssize(start_), std::ssize(start_)})), "a dense metric");
+    if (options.dense_metric)
+      memory.require_doubles(
+          3 * static_cast<double>(options.threads * element_count({std::ssize(start_), std::ssize(start_)})),
+          "a dense metric");
     posterior_.chains.resize(options.chains);
   }
 
@@ -31,7 +45,8 @@ class Sampling {
       // A future's destructor waits for its thread.
       std::vector<std::future<void>> helpers;
       try {
-        for (int64_t i = 1; i < std::min(options_.threads, options_.chains); ++i) helpers.push_back(std::async(std::launch::async, [&] { work(false); }));
+        for (int64_t i = 1; i < std::min(options_.threads, options_.chains); ++i)
+          helpers.push_back(std::async(std::launch::async, [&] { work(false); }));
         work(true);
         for (const std::future<void>& helper : helpers) {
           while (helper.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) report();
@@ -57,7 +72,9 @@ class Sampling {
 
   void report() {
     const int64_t steps = done_ * kProgressSteps / total();
-    if (progress_ && !stop_ && std::exchange(reported_, steps) != steps && !progress_(static_cast<double>(steps) / kProgressSteps)) stop_ = true;
+    if (progress_ && !stop_ && std::exchange(reported_, steps) != steps &&
+        !progress_(static_cast<double>(steps) / kProgressSteps))
+      stop_ = true;
   }
 
   void work(bool reports) noexcept {
@@ -98,7 +115,8 @@ class Sampling {
     chain.draws.reserve(options_.draws * width);
     for (int64_t i = 0; i < options_.draws && !stop_; ++i, advanced()) {
       // With nothing left to sample, the draws are exact and independent.
-      chain.transitions.push_back(start_.empty() ? Transition{fixed_density, 1, 0, 0, 0, 0, -fixed_density} : nuts.move(step));
+      chain.transitions.push_back(start_.empty() ? Transition{fixed_density, 1, 0, 0, 0, 0, -fixed_density}
+                                                 : nuts.move(step));
       chain.draws.resize(chain.draws.size() + width);
       recovery.draw(nuts.position(), recovery_random, chain.draws.data() + i * width);
     }
@@ -120,7 +138,8 @@ class Sampling {
 
 }  // namespace
 
-Posterior sample(const GraphPtr& graph, const Values& start, const SampleOptions& options, const Progress& progress, MemoryLimit memory) {
+Posterior sample(const GraphPtr& graph, const Values& start, const SampleOptions& options, const Progress& progress,
+                 MemoryLimit memory) {
   return Sampling(graph, start, options, progress, memory).run();
 }
 

@@ -20,8 +20,9 @@ struct SampleOptions {
   std::optional<Names> names{};  // the nodes to keep beside the latents that remain
 };
 
-// Each chain has its own stream of random numbers, so the threads do not change the result. They have all ended when this
-// returns, and `progress` is only called from the caller's.
-Posterior sample(const GraphPtr& graph, const Values& start, const SampleOptions& options, const Progress& progress, MemoryLimit memory);
+// Each chain has its own stream of random numbers, so the threads do not change the result. They have all ended when
+// this returns, and `progress` is only called from the caller's.
+Posterior sample(const GraphPtr& graph, const Values& start, const SampleOptions& options, const Progress& progress,
+                 MemoryLimit memory);
 
 }  // namespace bsm

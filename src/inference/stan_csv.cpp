@@ -1,4 +1,5 @@
-// A chain as CmdStan writes one: settings in comments, the sampler's columns, and elements column-major, counted from 1.
+// A chain as CmdStan writes one: settings in comments, the sampler's columns, and elements column-major, counted
+// from 1.
 #include <fmt/format.h>
 
 #include <cerrno>
@@ -16,7 +17,9 @@ std::pair<std::string, Indices> columns_of(const std::vector<Variable>& variable
   for (const auto& [name, member] : kSamplerColumns) header.emplace_back(name);
   Indices places;
   for (const auto& [name, shape] : variables) {
-    if (name.ends_with("__")) refuse(Status::kGraphError, "bad_name", name, "Stan CSV keeps names that end in '__' for the sampler; rename '{}'", name);
+    if (name.ends_with("__"))
+      refuse(Status::kGraphError, "bad_name", name,
+             "Stan CSV keeps names that end in '__' for the sampler; rename '{}'", name);
     const Shape strides = broadcast_strides(shape, shape);
     const int64_t first = std::ssize(places);
     for (int64_t element = 0; element < element_count(shape); ++element) {
@@ -38,14 +41,19 @@ void Posterior::write_stan_csv(int64_t chain, const std::string& path) const {
   const auto [header, places] = columns_of(variables);
   const Chain& own = chains[chain];
   const auto require = [&](bool done) {
-    if (!done) refuse(Status::kIoError, "io", "", "cannot write '{}': {}", path, std::generic_category().message(errno));
+    if (!done)
+      refuse(Status::kIoError, "io", "", "cannot write '{}': {}", path, std::generic_category().message(errno));
   };
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "we"), &std::fclose);
   require(file != nullptr);
-  const auto write = [&](std::string_view text) { require(std::fwrite(text.data(), 1, text.size(), file.get()) == text.size()); };
-  write(fmt::format("# model = bayesmith\n# method = sample\n#   num_samples = {}\n#   num_warmup = {}\n#   save_warmup = 0\n#   thin = 1\n"
-                    "#   algorithm = hmc\n#   engine = nuts\n#   max_depth = {}\n# id = {}\n# seed = {}\n",
-                    own.transitions.size(), warmup, max_depth, chain + 1, seed));
+  const auto write = [&](std::string_view text) {
+    require(std::fwrite(text.data(), 1, text.size(), file.get()) == text.size());
+  };
+  write(
+      fmt::format("# model = bayesmith\n# method = sample\n#   num_samples = {}\n#   num_warmup = {}\n#   save_warmup "
+                  "= 0\n#   thin = 1\n"
+                  "#   algorithm = hmc\n#   engine = nuts\n#   max_depth = {}\n# id = {}\n# seed = {}\n",
+                  own.transitions.size(), warmup, max_depth, chain + 1, seed));
   if (first_order) write(fmt::format("# note = {}\n", kFirstOrderNotice));
   write(header);
   std::vector<double> row;

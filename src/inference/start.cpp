@@ -30,7 +30,8 @@ std::vector<double> find_start(Evaluator& evaluator, const std::vector<double>& 
     const double width = tries < 5 ? spread : std::exp2(tries % 8 - 1);
     // Every other late try is all positive, for scales that were declared flat().
     const double low = tries >= 5 && tries / 8 % 2 == 0 ? 0 : -1;
-    for (size_t i = 0; i < given.size(); ++i) point[i] = std::isnan(given[i]) ? width * (low + (1 - low) * random.uniform()) : given[i];
+    for (size_t i = 0; i < given.size(); ++i)
+      point[i] = std::isnan(given[i]) ? width * (low + (1 - low) * random.uniform()) : given[i];
     if (std::isfinite(evaluator.log_density_or_nan(point.data(), gradient.data()))) return point;
   }
   try {
@@ -38,7 +39,8 @@ std::vector<double> find_start(Evaluator& evaluator, const std::vector<double>& 
   } catch (const Error& error) {
     refuse(error.status, error.reason, error.node, "there is no point to start from: {}", error.message);
   }
-  refuse(Status::kDomainError, "no_start", "", "there is no point to start from: the density is zero wherever it was tried; give a start");
+  refuse(Status::kDomainError, "no_start", "",
+         "there is no point to start from: the density is zero wherever it was tried; give a start");
 }
 
 }  // namespace bsm

@@ -24,7 +24,9 @@ bool has_nan(const Numbers& numbers) {
   return std::ranges::any_of(numbers, [](double value) { return std::isnan(value); });
 }
 
-double average(std::span<const double> numbers) { return std::accumulate(numbers.begin(), numbers.end(), 0.0) / static_cast<double>(numbers.size()); }
+double average(std::span<const double> numbers) {
+  return std::accumulate(numbers.begin(), numbers.end(), 0.0) / static_cast<double>(numbers.size());
+}
 
 double variance(std::span<const double> numbers) {
   const double centre = average(numbers);
@@ -40,7 +42,8 @@ struct Halves {
     for (const Numbers& chain : series) shortest = std::min(shortest, chain.size());
     length = series.empty() ? 0 : shortest / 2;
     for (const Numbers& chain : series) {
-      for (const size_t first : {size_t{0}, shortest - length}) draws.insert(draws.end(), chain.data() + first, chain.data() + first + length);
+      for (const size_t first : {size_t{0}, shortest - length})
+        draws.insert(draws.end(), chain.data() + first, chain.data() + first + length);
     }
   }
 
@@ -67,7 +70,8 @@ Halves rank_normalised(Halves halves) {
   std::ranges::sort(order);
   for (size_t first = 0, end = 0; first < order.size(); first = end) {
     while (end < order.size() && order[end].first == order[first].first) ++end;
-    const double share = (static_cast<double>(first + end + 1) / 2 - 0.375) / (static_cast<double>(order.size()) + 0.25);
+    const double share =
+        (static_cast<double>(first + end + 1) / 2 - 0.375) / (static_cast<double>(order.size()) + 0.25);
     const double score = -std::numbers::sqrt2 * boost::math::erfc_inv(2 * share, NoLongDouble());
     for (size_t i = first; i < end; ++i) halves.draws[order[i].second] = score;
   }
@@ -89,7 +93,9 @@ double effective_size(Halves halves) {
   const double overall = within * static_cast<double>(length - 1) / static_cast<double>(length) + variance(means);
   for (size_t i = 0; i < halves.draws.size(); ++i) halves.draws[i] -= means[i / length];
   const auto correlation = [&](int64_t lag) {
-    const Numbers sums = halves.of_each([&](std::span<const double> half) { return std::transform_reduce(half.begin() + lag, half.end(), half.begin(), 0.0); });
+    const Numbers sums = halves.of_each([&](std::span<const double> half) {
+      return std::transform_reduce(half.begin() + lag, half.end(), half.begin(), 0.0);
+    });
     return 1 - (within - average(sums) / static_cast<double>(length)) / overall;
   };
   double time = -1;
@@ -117,7 +123,9 @@ double quantile_of(const Series& series, double probability) {
   const double place = probability * static_cast<double>(all.size() - 1);
   const auto below = all.begin() + static_cast<int64_t>(place);
   std::ranges::nth_element(all, below);
-  return place == std::floor(place) ? *below : std::lerp(*below, *std::min_element(below + 1, all.end()), place - std::floor(place));
+  return place == std::floor(place)
+             ? *below
+             : std::lerp(*below, *std::min_element(below + 1, all.end()), place - std::floor(place));
 }
 
 double r_hat(const Series& series) {

@@ -1,5 +1,5 @@
-// Statistics of one quantity's draws. R-hat and the effective sizes are those of Vehtari, Gelman, Simpson, Carpenter and
-// Bürkner (2021), on split chains.
+// Statistics of one quantity's draws. R-hat and the effective sizes are those of Vehtari, Gelman, Simpson, Carpenter
+// and Bürkner (2021), on split chains.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,8 @@
 
 namespace bsm {
 
-// By chain. Chains of a cancelled run differ in length; the diagnostics then use as many draws of each as the shortest has.
+// By chain. Chains of a cancelled run differ in length; the diagnostics then use as many draws of each as the shortest
+// has.
 using Series = std::vector<std::vector<double>>;
 
 // Each is NaN with too few draws, or if a draw is NaN.

@@ -16,8 +16,13 @@ constexpr double kForgetting = 0.75;
 }  // namespace
 
 Warmup::Warmup(Nuts& chain, int64_t iterations, double target_acceptance, bool dense)
-    : chain_(chain), size_(std::ssize(chain.position())), target_(target_acceptance), dense_(dense), mean_(size_),
-      squares_(dense ? size_ * size_ : size_), change_(size_) {
+    : chain_(chain),
+      size_(std::ssize(chain.position())),
+      target_(target_acceptance),
+      dense_(dense),
+      mean_(size_),
+      squares_(dense ? size_ * size_ : size_),
+      change_(size_) {
   // The first iterations find the bulk, and the last ones tune the step to the final metric.
   if (iterations >= 20) {
     first_recorded_ = std::min<int64_t>(75, iterations * 15 / 100);
@@ -55,7 +60,8 @@ void Warmup::record_position() {
   ++recorded_;
   for (int64_t i = 0; i < size_; ++i) mean_[i] += (change_[i] = position[i] - mean_[i]) / recorded_;
   for (int64_t i = 0; i < size_; ++i) {
-    for (int64_t j = dense_ ? 0 : i; j <= i; ++j) squares_[dense_ ? i * size_ + j : i] += change_[i] * (position[j] - mean_[j]);
+    for (int64_t j = dense_ ? 0 : i; j <= i; ++j)
+      squares_[dense_ ? i * size_ + j : i] += change_[i] * (position[j] - mean_[j]);
   }
 }
 
@@ -67,7 +73,8 @@ void Warmup::fit_metric() {
     metric.factor[at] *= (dense_ && at % (size_ + 1) != 0 ? trust : 1) / (recorded_ - 1);
     if (!dense_) metric.factor[at] = std::sqrt(metric.factor[at]);
   }
-  const bool valid = dense_ ? cholesky(metric.factor.data(), size_) : std::ranges::all_of(metric.factor, [](double scale) { return std::isnormal(scale); });
+  const bool valid = dense_ ? cholesky(metric.factor.data(), size_)
+                            : std::ranges::all_of(metric.factor, [](double scale) { return std::isnormal(scale); });
   if (valid) chain_.set_metric(std::move(metric));
   recorded_ = 0;
   std::ranges::fill(mean_, 0);

@@ -32,7 +32,8 @@ int64_t axis_of(Expr array, Expr axis) {
   const double value = constant_scalar(axis, "an axis");
   const auto rank = static_cast<double>(array.rank());
   if (!(value >= -rank && value < rank && value == std::floor(value))) {
-    refuse(Status::kGraphError, "axis", "", "an array of shape {} has no axis {}; axes count from 0", shape_text(array.shape()), value);
+    refuse(Status::kGraphError, "axis", "", "an array of shape {} has no axis {}; axes count from 0",
+           shape_text(array.shape()), value);
   }
   return static_cast<int64_t>(value < 0 ? value + rank : value);
 }
@@ -65,7 +66,8 @@ Expr build_transpose(Arguments a) {
 Expr build_diag(Arguments a) {
   const Shape& shape = a[0].shape();
   if (shape.size() == 2 && shape[0] == shape[1]) return diagonal(a[0]);
-  if (shape.size() != 1) refuse(Status::kGraphError, "shape", "", "diag needs a vector, not the shape {}", shape_text(shape));
+  if (shape.size() != 1)
+    refuse(Status::kGraphError, "shape", "", "diag needs a vector, not the shape {}", shape_text(shape));
   const Shape square{shape[0], shape[0]};
   element_count(square);
   return scatter(a[0], strided_indices(shape, {shape[0] + 1}), square);
@@ -134,7 +136,8 @@ Expr call_function(std::string_view name, Arguments arguments, const UserFunctio
 
 double constant_scalar(Expr a, std::string_view what) {
   if (a->moves) refuse(Status::kGraphError, "not_constant", "", "{} must not depend on a latent", what);
-  if (a.size() != 1) refuse(Status::kGraphError, "shape", "", "{} must be one number, not the shape {}", what, shape_text(a.shape()));
+  if (a.size() != 1)
+    refuse(Status::kGraphError, "shape", "", "{} must be one number, not the shape {}", what, shape_text(a.shape()));
   return a->kind == Kind::kNumber ? a->number : value_of(a)[0];
 }
 

@@ -18,11 +18,21 @@ struct Infix {
 };
 
 constexpr std::array<Infix, 15> kInfixes{{
-    {"or", kOr, Fn::kOr}, {"and", kAnd, Fn::kAnd}, {"<", kComparison, Fn::kLess}, {"<=", kComparison, Fn::kLessEqual},
-    {">", kComparison, Fn::kLess, ItemKind::kSwapped}, {">=", kComparison, Fn::kLessEqual, ItemKind::kSwapped},
-    {"==", kComparison, Fn::kEqual}, {"!=", kComparison, Fn::kNotEqual}, {"+", kSum, Fn::kAdd}, {"-", kSum, Fn::kSubtract},
-    {"*", kProduct, Fn::kMultiply}, {"/", kProduct, Fn::kDivide}, {"@", kProduct, Fn::kMultiply, ItemKind::kMatmul},
-    {"^", kPower, Fn::kPower}, {"**", kPower, Fn::kPower},
+    {"or", kOr, Fn::kOr},
+    {"and", kAnd, Fn::kAnd},
+    {"<", kComparison, Fn::kLess},
+    {"<=", kComparison, Fn::kLessEqual},
+    {">", kComparison, Fn::kLess, ItemKind::kSwapped},
+    {">=", kComparison, Fn::kLessEqual, ItemKind::kSwapped},
+    {"==", kComparison, Fn::kEqual},
+    {"!=", kComparison, Fn::kNotEqual},
+    {"+", kSum, Fn::kAdd},
+    {"-", kSum, Fn::kSubtract},
+    {"*", kProduct, Fn::kMultiply},
+    {"/", kProduct, Fn::kDivide},
+    {"@", kProduct, Fn::kMultiply, ItemKind::kMatmul},
+    {"^", kPower, Fn::kPower},
+    {"**", kPower, Fn::kPower},
 }};
 
 class ExpressionParser {
@@ -74,20 +84,23 @@ class ExpressionParser {
 
   void open(Item item, std::string_view closer, bool grouping = false) {
     if (++depth_ > kMaxNesting) {
-      throw TextError(Error(Status::kOverBudget, "nesting", "", fmt::format("brackets are nested more than {} deep", kMaxNesting)),
-                      item.token.begin);
+      throw TextError(
+          Error(Status::kOverBudget, "nesting", "", fmt::format("brackets are nested more than {} deep", kMaxNesting)),
+          item.token.begin);
     }
     pending_.push_back({item, kBracket, closer, grouping});
   }
 
   bool starts_operand() const {
-    return next_.kind == TokenKind::kName || next_.kind == TokenKind::kNumber || next_.is("(") || next_.is("[") || next_.is("-");
+    return next_.kind == TokenKind::kName || next_.kind == TokenKind::kNumber || next_.is("(") || next_.is("[") ||
+           next_.is("-");
   }
 
   // Returns whether an operand is still wanted.
   bool read_operand() {
     if (!starts_operand() && !next_.is("+")) {
-      if (pending_.empty() || pending_.back().precedence != kBracket || pending_.back().grouping) unexpected(next_, "a value");
+      if (pending_.empty() || pending_.back().precedence != kBracket || pending_.back().grouping)
+        unexpected(next_, "a value");
       return read_separator(false);
     }
     const Token token = advance();
@@ -117,7 +130,8 @@ class ExpressionParser {
       syntax_error(next_.span.begin, "comparisons do not chain; write 'a < b and b < c'");
     }
     if (infix->precedence != kPower) emit_operators(infix->precedence);
-    pending_.push_back({{.kind = infix->kind, .function = infix->function, .count = 2, .token = advance().span}, infix->precedence});
+    pending_.push_back(
+        {{.kind = infix->kind, .function = infix->function, .count = 2, .token = advance().span}, infix->precedence});
     return true;
   }
 
@@ -132,7 +146,8 @@ class ExpressionParser {
     emit_operators(kOr);
     Pending& bracket = pending_.back();
     const bool subscript = bracket.item.kind == ItemKind::kIndex;
-    if (next_.kind == TokenKind::kEnd) syntax_error(bracket.item.token.begin, fmt::format("'{}' is missing", bracket.closer));
+    if (next_.kind == TokenKind::kEnd)
+      syntax_error(bracket.item.token.begin, fmt::format("'{}' is missing", bracket.closer));
     if (has_operand) bracket.slice_parts |= 1 << bracket.colons;
     if (subscript && next_.is(":") && bracket.colons < 2) {
       ++bracket.colons;
@@ -140,7 +155,8 @@ class ExpressionParser {
       return true;
     }
     const bool closes = next_.is(bracket.closer);
-    if (!closes && (!next_.is(",") || bracket.grouping)) unexpected(next_, has_operand ? fmt::format("'{}'", bracket.closer) : "a value");
+    if (!closes && (!next_.is(",") || bracket.grouping))
+      unexpected(next_, has_operand ? fmt::format("'{}'", bracket.closer) : "a value");
     if (bracket.colons > 0) {
       emit({.kind = ItemKind::kSlice, .count = bracket.slice_parts, .token = next_.span},
            std::popcount(static_cast<uint32_t>(bracket.slice_parts)), next_.span.end);
@@ -175,7 +191,8 @@ Postfix parse_expression(std::string_view text, Token& next) { return Expression
 
 void unexpected(const Token& token, std::string_view wanted) {
   const bool ended = token.kind == TokenKind::kEnd || token.kind == TokenKind::kLineEnd;
-  syntax_error(token.span.begin, fmt::format("expected {}, found {}", wanted, ended ? "the end of the line" : fmt::format("'{}'", token.text)));
+  syntax_error(token.span.begin, fmt::format("expected {}, found {}", wanted,
+                                             ended ? "the end of the line" : fmt::format("'{}'", token.text)));
 }
 
 }  // namespace bsm

@@ -10,13 +10,16 @@
 namespace bsm {
 namespace {
 
-bool is_whole_below(double value, int64_t end) { return value >= 0 && value < static_cast<double>(end) && value == std::floor(value); }
+bool is_whole_below(double value, int64_t end) {
+  return value >= 0 && value < static_cast<double>(end) && value == std::floor(value);
+}
 
 int64_t slice_bound(Expr bound, int64_t size, int64_t absent) {
   if (!bound) return absent;
   const double value = constant_scalar(bound, "a slice's bound");
   if (!is_whole_below(value, size + 1)) {
-    refuse(Status::kGraphError, "index", "", "{} is not a bound on an axis of size {}: indices are whole numbers that count from 0", value, size);
+    refuse(Status::kGraphError, "index", "",
+           "{} is not a bound on an axis of size {}: indices are whole numbers that count from 0", value, size);
   }
   return static_cast<int64_t>(value);
 }
@@ -37,7 +40,8 @@ struct Selection {
         add_axis(1, 0);
         continue;
       }
-      if (axis == shape.size()) refuse(Status::kGraphError, "index", "", "too many indices for the shape {}", shape_text(shape));
+      if (axis == shape.size())
+        refuse(Status::kGraphError, "index", "", "too many indices for the shape {}", shape_text(shape));
       if (subscript.form == Subscript::Form::kSlice) {
         add_slice(subscript, shape[axis], own_strides[axis]);
       } else {
@@ -116,7 +120,8 @@ Expr subscripted(Expr array, std::span<const Subscript> subscripts, std::string_
     places.reserve(element_count(shape));
     const Indices offsets = fixed_offsets(selection, expression, hazards);
     const Indices inner = strided_indices(inner_shape, last_axes(selection.strides, inner_rank));
-    for (const int32_t outer : strided_indices(outer_shape, without_last(selection.strides, inner_rank), selection.first)) {
+    for (const int32_t outer :
+         strided_indices(outer_shape, without_last(selection.strides, inner_rank), selection.first)) {
       for (const int32_t offset : offsets) {
         for (const int32_t step : inner) places.push_back(offset < 0 ? offset : outer + offset + step);
       }

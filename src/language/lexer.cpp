@@ -65,7 +65,8 @@ class Scanner {
     skip_while([](int32_t code) { return code == '.' || continues_name(code); });
     if (at_ != result.span.end) syntax_error(begin_, fmt::format("'{}' is not a number", token(TokenKind::kName).text));
     std::string digits(result.text);
-    std::ranges::replace_if(digits, [](char letter) { return letter == 'd' || letter == 'D'; }, 'e');
+    std::ranges::replace_if(
+        digits, [](char letter) { return letter == 'd' || letter == 'D'; }, 'e');
     if (std::from_chars(digits.data(), digits.data() + digits.size(), result.number).ec != std::errc()) {
       syntax_error(begin_, fmt::format("{} is out of a double's range", result.text));
     }
@@ -75,7 +76,8 @@ class Scanner {
   [[noreturn]] void refuse_character(int32_t code) const {
     const std::string_view shown = text_.substr(begin_, at_ - begin_);
     if (code < 0) syntax_error(begin_, fmt::format("the byte {} is not UTF-8; save the text as UTF-8", shown));
-    syntax_error(begin_, fmt::format("'{}' (U+{:04X}) has no meaning here{}", shown, code, code < 0x80 ? "" : "; operators are ASCII"));
+    syntax_error(begin_, fmt::format("'{}' (U+{:04X}) has no meaning here{}", shown, code,
+                                     code < 0x80 ? "" : "; operators are ASCII"));
   }
 
   std::string_view text_;
@@ -106,7 +108,8 @@ Error located(const Error& error, std::string_view text, int32_t position, std::
     }
   }
   const std::string where = node.empty() ? "" : fmt::format(", in '{}'", node);
-  return {error.status, error.reason, node, fmt::format("line {}, column {}{}: {}", line, column, where, error.message)};
+  return {error.status, error.reason, node,
+          fmt::format("line {}, column {}{}: {}", line, column, where, error.message)};
 }
 
 }  // namespace bsm

@@ -20,7 +20,8 @@ Expr stacked(Pool& pool, Exprs items) {
   const Shape shape = items[0].shape();
   for (Expr& item : items) {
     if (item.shape() != shape) {
-      refuse(Status::kGraphError, "shape", "", "a list mixes the shapes {} and {}", shape_text(shape), shape_text(item.shape()));
+      refuse(Status::kGraphError, "shape", "", "a list mixes the shapes {} and {}", shape_text(shape),
+             shape_text(item.shape()));
     }
     item = flatten(item);
   }
@@ -30,7 +31,11 @@ Expr stacked(Pool& pool, Exprs items) {
 class GraphBuilder {
  public:
   GraphBuilder(std::string_view text, const Values& data, const UserFunctions& functions, Graph& graph)
-      : graph_(graph), pool_(graph.pool), text_(pool_.keep_text(std::string(text))), data_(data), functions_(functions) {}
+      : graph_(graph),
+        pool_(graph.pool),
+        text_(pool_.keep_text(std::string(text))),
+        data_(data),
+        functions_(functions) {}
 
   void run() {
     const std::vector<Statement> statements = parse(text_);
@@ -84,7 +89,8 @@ class GraphBuilder {
   Exprs pop_values(int32_t count) {
     Exprs values;
     for (const Subscript& entry : std::span(stack_).last(count)) {
-      if (entry.form != Subscript::Form::kIndex) refuse(Status::kGraphError, "syntax", "", "None can only stand alone in a subscript");
+      if (entry.form != Subscript::Form::kIndex)
+        refuse(Status::kGraphError, "syntax", "", "None can only stand alone in a subscript");
       values.push_back(entry.index);
     }
     stack_.resize(stack_.size() - count);
@@ -172,11 +178,14 @@ class GraphBuilder {
     const std::string& name = statement.name;
     if (values_.contains(name)) refuse(Status::kGraphError, "declared_twice", "", "'{}' is declared twice", name);
     if (statement.kind == NodeKind::kLatent && data_.contains(name)) {
-      refuse(Status::kGraphError, "data_for_latent", "", "there is data called '{}'; to condition on it, write 'observe {} ~ ...'", name, name);
+      refuse(Status::kGraphError, "data_for_latent", "",
+             "there is data called '{}'; to condition on it, write 'observe {} ~ ...'", name, name);
     }
-    if (statement.kind != NodeKind::kObserved) return statement.expression.empty() ? Expr{} : lower(statement.expression)[0];
+    if (statement.kind != NodeKind::kObserved)
+      return statement.expression.empty() ? Expr{} : lower(statement.expression)[0];
     if (const Expr data = data_named(name)) return data;
-    refuse(Status::kGraphError, "missing_data", "", "there is no data called '{}' to observe{}", name, suggestion(name, names_of(data_)));
+    refuse(Status::kGraphError, "missing_data", "", "there is no data called '{}' to observe{}", name,
+           suggestion(name, names_of(data_)));
   }
 
   void add_node(const Statement& statement) {
@@ -226,8 +235,8 @@ class GraphBuilder {
 std::string constraint_text(const Pool& pool, const Node& node) {
   Names arguments;
   for (const Id argument : node.arguments) arguments.push_back(spelled(pool, argument));
-  return fmt::format("constrain {}: {} ~ {}({}){}", node.text_as, spelled(pool, node.value), node.family->name, join_names(arguments),
-                     node.mask >= 0 ? " where " + spelled(pool, node.mask) : "");
+  return fmt::format("constrain {}: {} ~ {}({}){}", node.text_as, spelled(pool, node.value), node.family->name,
+                     join_names(arguments), node.mask >= 0 ? " where " + spelled(pool, node.mask) : "");
 }
 
 }  // namespace
@@ -239,9 +248,8 @@ GraphPtr read_model(std::string_view text, const Values& data, const UserFunctio
   auto graph = std::make_shared<Graph>();
   graph->pool.memory = memory;
   GraphBuilder(text, data, functions, *graph).run();
-  graph->remake = [kept = std::make_shared<const std::string>(text), functions](const Values& other, MemoryLimit limit) {
-    return read_model(*kept, other, functions, limit);
-  };
+  graph->remake = [kept = std::make_shared<const std::string>(text), functions](
+                      const Values& other, MemoryLimit limit) { return read_model(*kept, other, functions, limit); };
   return graph;
 }
 
@@ -250,7 +258,8 @@ std::string model_text(const Graph& graph) {
   while (declared->source) declared = declared->source.get();
   std::string text;
   if (graph.first_order) text += fmt::format("# {}\n", kFirstOrderNotice);
-  for (const Node& node : declared->nodes) text += (node.text_as.empty() ? node.text : constraint_text(declared->pool, node)) + "\n";
+  for (const Node& node : declared->nodes)
+    text += (node.text_as.empty() ? node.text : constraint_text(declared->pool, node)) + "\n";
   if (!graph.collapsed.latents.empty()) text += "# integrated out: " + variables_text(graph.collapsed.latents) + "\n";
   if (!graph.summed.latents.empty()) text += "# summed out: " + variables_text(graph.summed.latents) + "\n";
   return text;

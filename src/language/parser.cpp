@@ -24,7 +24,9 @@ class StatementParser {
 
  private:
   Token advance() { return std::exchange(next_, read_token(text_, next_.span.end)); }
-  bool at_statement_end() const { return next_.kind == TokenKind::kLineEnd || next_.kind == TokenKind::kEnd || next_.is(";"); }
+  bool at_statement_end() const {
+    return next_.kind == TokenKind::kLineEnd || next_.kind == TokenKind::kEnd || next_.is(";");
+  }
 
   void expect(std::string_view symbol) {
     if (!next_.is(symbol)) unexpected(next_, fmt::format("'{}'", symbol));
@@ -35,7 +37,8 @@ class StatementParser {
 
   void read_name() {
     if (next_.kind != TokenKind::kName) {
-      unexpected(next_, next_.kind == TokenKind::kSymbol ? "a name (to continue a line, end it with the operator)" : "a name");
+      unexpected(next_,
+                 next_.kind == TokenKind::kSymbol ? "a name (to continue a line, end it with the operator)" : "a name");
     }
     const Token first = next_;
     statement_.name = clean_name(first.text);
@@ -60,9 +63,11 @@ class StatementParser {
     expect("~");
     statement_.distribution = expression();
     const Item& last = statement_.distribution.back();
-    if (last.kind != ItemKind::kCall) syntax_error(last.whole.begin, "expected a family with its arguments, such as normal(0, 1)");
+    if (last.kind != ItemKind::kCall)
+      syntax_error(last.whole.begin, "expected a family with its arguments, such as normal(0, 1)");
     if (!next_.is_word("where")) return;
-    if (statement_.kind == NodeKind::kLatent) syntax_error(next_.span.begin, "a latent takes no mask; is 'observe' missing?");
+    if (statement_.kind == NodeKind::kLatent)
+      syntax_error(next_.span.begin, "a latent takes no mask; is 'observe' missing?");
     advance();
     statement_.mask = expression();
   }

@@ -46,9 +46,9 @@ struct Block {
                               int64_t right_stride, int64_t depth) {
 #pragma GCC unroll 1
     for (int64_t k = 0; k < depth; ++k, left += depth_step, right += right_stride) {
-      each([&](Vec& value, int64_t row, int64_t column)
-               HWY_ATTR {
-        if (column >= kBegin * kLanes && column < kEnd * kLanes) value = hn::MulAdd(splat(left[row * row_step]), load(right + column), value);
+      each([&](Vec& value, int64_t row, int64_t column) HWY_ATTR {
+        if (column >= kBegin * kLanes && column < kEnd * kLanes)
+          value = hn::MulAdd(splat(left[row * row_step]), load(right + column), value);
       });
     }
   }

@@ -36,12 +36,14 @@ void multiply_vector(MatrixView matrix, const double* vector, int64_t rows, int6
 
 }  // namespace
 
-void multiply(MatrixView left, MatrixView right, int64_t rows, int64_t depth, int64_t columns, double keep, double* out) {
+void multiply(MatrixView left, MatrixView right, int64_t rows, int64_t depth, int64_t columns, double keep,
+              double* out) {
   if (rows * depth * columns < kSmallWork) {
     for (int64_t row = 0; row < rows; ++row) {
       for (int64_t column = 0; column < columns; ++column, ++out) {
         double sum = keep == 0 ? 0 : keep * *out;
-        for (int64_t k = 0; k < depth; ++k) sum += entry(left, row, k, rows, depth) * entry(right, k, column, depth, columns);
+        for (int64_t k = 0; k < depth; ++k)
+          sum += entry(left, row, k, rows, depth) * entry(right, k, column, depth, columns);
         *out = sum;
       }
     }
@@ -51,8 +53,8 @@ void multiply(MatrixView left, MatrixView right, int64_t rows, int64_t depth, in
     const Form flipped = right.form == Form::kPlain ? Form::kTransposed : Form::kPlain;
     multiply_vector({right.entries, flipped}, left.entries, columns, depth, keep, out);
   } else {
-    cblas_dgemm(CblasRowMajor, blas_form(left.form), blas_form(right.form), narrow(rows), narrow(columns), narrow(depth), 1,
-                left.entries, narrow(left.form == Form::kPlain ? depth : rows), right.entries,
+    cblas_dgemm(CblasRowMajor, blas_form(left.form), blas_form(right.form), narrow(rows), narrow(columns),
+                narrow(depth), 1, left.entries, narrow(left.form == Form::kPlain ? depth : rows), right.entries,
                 narrow(right.form == Form::kPlain ? columns : depth), keep, out, narrow(columns));
   }
 }
@@ -67,8 +69,8 @@ bool cholesky(double* matrix, int64_t size) {
 
 void solve_lower(MatrixView lower, int64_t size, int64_t columns, double* right) {
   if (size * size * columns >= kSmallWork) {
-    cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, blas_form(lower.form), CblasNonUnit, narrow(size), narrow(columns), 1,
-                lower.entries, narrow(size), right, narrow(columns));
+    cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, blas_form(lower.form), CblasNonUnit, narrow(size),
+                narrow(columns), 1, lower.entries, narrow(size), right, narrow(columns));
     return;
   }
   const auto nth = [&](int64_t step) { return lower.form == Form::kPlain ? step : size - 1 - step; };
@@ -76,7 +78,8 @@ void solve_lower(MatrixView lower, int64_t size, int64_t columns, double* right)
     const int64_t row = nth(step);
     for (int64_t column = 0; column < columns; ++column) {
       double rest = right[row * columns + column];
-      for (int64_t k = 0; k < step; ++k) rest -= entry(lower, row, nth(k), size, size) * right[nth(k) * columns + column];
+      for (int64_t k = 0; k < step; ++k)
+        rest -= entry(lower, row, nth(k), size, size) * right[nth(k) * columns + column];
       right[row * columns + column] = rest / lower.entries[row * size + row];
     }
   }
@@ -86,10 +89,12 @@ void solve_lower(MatrixView lower, int64_t size, int64_t columns, double* right)
 bool lu_factor(double* matrix, int64_t size, int32_t* pivots) {
   if (!all_finite(matrix, size * size)) return false;
   // The recursive form: OpenBLAS's threaded dgetrf needs more stack than a small thread has.
-  return size == 0 || LAPACKE_dgetrf2_work(LAPACK_COL_MAJOR, narrow(size), narrow(size), matrix, narrow(size), pivots) == 0;
+  return size == 0 ||
+         LAPACKE_dgetrf2_work(LAPACK_COL_MAJOR, narrow(size), narrow(size), matrix, narrow(size), pivots) == 0;
 }
 
-void lu_solve(MatrixView factors, const int32_t* pivots, int64_t size, int64_t columns, double* right, double* scratch) {
+void lu_solve(MatrixView factors, const int32_t* pivots, int64_t size, int64_t columns, double* right,
+              double* scratch) {
   if (size == 0 || columns == 0) return;
   transpose(right, size, columns, scratch);
   LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, factors.form == Form::kPlain ? 'T' : 'N', narrow(size), narrow(columns),
@@ -101,7 +106,8 @@ std::vector<double> symmetric_eigen(double* matrix, int64_t size) {
   if (size == 0 || !all_finite(matrix, size * size)) return {};
   std::vector<double> values(size);
   std::vector<double> work(3 * size);
-  const int code = LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', narrow(size), matrix, narrow(size), values.data(), work.data(), narrow(3 * size));
+  const int code = LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', narrow(size), matrix, narrow(size), values.data(),
+                                      work.data(), narrow(3 * size));
   return code == 0 ? values : std::vector<double>();
 }
 
@@ -110,7 +116,9 @@ void transpose(const double* from, int64_t rows, int64_t columns, double* to) {
   cblas_domatcopy(CblasRowMajor, CblasTrans, narrow(rows), narrow(columns), 1, from, narrow(columns), to, narrow(rows));
 }
 
-double largest_size(const double* entries, int64_t count) { return count == 0 ? 0 : std::abs(entries[cblas_idamax(narrow(count), entries, 1)]); }
+double largest_size(const double* entries, int64_t count) {
+  return count == 0 ? 0 : std::abs(entries[cblas_idamax(narrow(count), entries, 1)]);
+}
 
 double norm(const double* entries, int64_t count, int64_t stride) {
   return count == 0 ? 0 : cblas_dnrm2(narrow(count), entries, narrow(stride));

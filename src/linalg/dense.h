@@ -1,5 +1,6 @@
 // Row-major products and factorisations for everything but the Householder kernel. The only calls of BLAS and LAPACKE.
-// Sizes come from arrays, which hold at most 2^31 - 1 elements, so they fit LAPACK's integers. Only symmetric_eigen allocates.
+// Sizes come from arrays, which hold at most 2^31 - 1 elements, so they fit LAPACK's integers. Only symmetric_eigen
+// allocates.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,8 @@ struct MatrixView {
 };
 
 // out (rows x columns) = keep * out + left (rows x depth) * right (depth x columns)
-void multiply(MatrixView left, MatrixView right, int64_t rows, int64_t depth, int64_t columns, double keep, double* out);
+void multiply(MatrixView left, MatrixView right, int64_t rows, int64_t depth, int64_t columns, double keep,
+              double* out);
 
 // Replaces a symmetric matrix, read from its lower triangle, by its lower factor. False if not positive definite.
 bool cholesky(double* matrix, int64_t size);

@@ -85,7 +85,8 @@ class PanelFold {
     Block<1> sums;
     sums.clear();
     each_vector(rows_, [&, panel = panel_](int64_t row) HWY_ATTR {
-      sums.each([&](Vec& sum, int64_t j, int64_t) HWY_ATTR { sum = hn::MulAdd(load(vector + row), load(panel + j * kReflectorStride + row), sum); });
+      sums.each([&](Vec& sum, int64_t j, int64_t)
+                    HWY_ATTR { sum = hn::MulAdd(load(vector + row), load(panel + j * kReflectorStride + row), sum); });
     });
     return lane_sums([&](int64_t j) HWY_ATTR { return sums.at[j][0]; });
   }
@@ -107,7 +108,8 @@ class PanelFold {
         value = hn::NegMulAdd(columns.at[kApplied][0], changes.at[j][0], value);
         store(value, panel + j * kReflectorStride + row);
       });
-      sums.each([&](Vec& sum, int64_t j, int64_t) HWY_ATTR { sum = hn::MulAdd(columns.at[(kApplied + 1) % kLanes][0], columns.at[j][0], sum); });
+      sums.each([&](Vec& sum, int64_t j, int64_t)
+                    HWY_ATTR { sum = hn::MulAdd(columns.at[(kApplied + 1) % kLanes][0], columns.at[j][0], sum); });
     });
     return lane_sums([&](int64_t j) HWY_ATTR { return sums.at[j][0]; });
   }
@@ -115,7 +117,8 @@ class PanelFold {
   // A small pivot may only mean that the column nearly depends on earlier ones. Heavy rows outweigh the whole column.
   bool is_stiff(int64_t column, double squares, bool& stiff) const {
     double known = 0;
-    for (int64_t row = -first_; row <= column && !stiff; ++row) known += factor_row(row)[first_ + column] * factor_row(row)[first_ + column];
+    for (int64_t row = -first_; row <= column && !stiff; ++row)
+      known += factor_row(row)[first_ + column] * factor_row(row)[first_ + column];
     return stiff = squares > kStiffSquares * known;
   }
 
@@ -134,7 +137,9 @@ class PanelFold {
       const double pivot_square = pivot * pivot;
       Vec change = zeros();
       if (!(squares < kNegligibleSquares)) {
-        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square && is_stiff(column, squares, stiff)) return;
+        if (squares > kStiffSquares * pivot_square && squares < kRoundoffSquares * pivot_square &&
+            is_stiff(column, squares, stiff))
+          return;
         const double norm = std::copysign(std::sqrt(pivot_square + squares), pivot);
         const double head = pivot + norm;
         const double gain = 1 / (norm * head);
@@ -161,66 +166,69 @@ class PanelFold {
 
 template <int64_t Vectors>
 void PanelFold::update_strip(int64_t begin) const {
-    const Reflectors& reflectors = reflectors_;
-    constexpr int64_t kWidth = Vectors * kLanes;
-    const int64_t stride = fold_->stride;
-    double* const tile = fold_->tile + begin;
-    const double* const panel = panel_;
-    Block<Vectors> changes;
-    changes.clear();
-    changes.add_product(panel, kReflectorStride, 1, tile, stride, rows_);
-    double* const factor = factor_row(0) + begin;
-    changes.each([&](Vec& change, int64_t row, int64_t column) HWY_ATTR {
-      double* entries = factor + row * stride + column;
-      const Vec head = splat(reflectors.head[row]);
-      change = hn::MulAdd(head, load(entries), change);
+  const Reflectors& reflectors = reflectors_;
+  constexpr int64_t kWidth = Vectors * kLanes;
+  const int64_t stride = fold_->stride;
+  double* const tile = fold_->tile + begin;
+  const double* const panel = panel_;
+  Block<Vectors> changes;
+  changes.clear();
+  changes.add_product(panel, kReflectorStride, 1, tile, stride, rows_);
+  double* const factor = factor_row(0) + begin;
+  changes.each([&](Vec& change, int64_t row, int64_t column) HWY_ATTR {
+    double* entries = factor + row * stride + column;
+    const Vec head = splat(reflectors.head[row]);
+    change = hn::MulAdd(head, load(entries), change);
 #pragma GCC unroll 8
-      for (int64_t earlier = 0; earlier < row; ++earlier) {
-        change = hn::MulAdd(splat(reflectors.products[row][earlier]), changes.at[earlier][column / kLanes], change);
-      }
-      change *= splat(-reflectors.gain[row]);
-      store(hn::MulAdd(head, change, load(entries)), entries);
-    });
-    HWY_ALIGN std::array<double, kLanes * kWidth> stored;
-    changes.write(stored.data(), kWidth);
-    for (int64_t row = 0, rows = rows_; row < rows; row += kLanes) {
-      Block<Vectors> block;
-      block.read(tile + row * stride, stride);
-      block.add_product(panel + row, 1, kReflectorStride, stored.data(), kWidth, kLanes);
-      block.write(tile + row * stride, stride);
+    for (int64_t earlier = 0; earlier < row; ++earlier) {
+      change = hn::MulAdd(splat(reflectors.products[row][earlier]), changes.at[earlier][column / kLanes], change);
     }
+    change *= splat(-reflectors.gain[row]);
+    store(hn::MulAdd(head, change, load(entries)), entries);
+  });
+  HWY_ALIGN std::array<double, kLanes * kWidth> stored;
+  changes.write(stored.data(), kWidth);
+  for (int64_t row = 0, rows = rows_; row < rows; row += kLanes) {
+    Block<Vectors> block;
+    block.read(tile + row * stride, stride);
+    block.add_product(panel + row, 1, kReflectorStride, stored.data(), kWidth, kLanes);
+    block.write(tile + row * stride, stride);
   }
+}
 
-  // update_strip for one column that lies along the lanes.
+// update_strip for one column that lies along the lanes.
 void PanelFold::update_targets() const {
-    const Reflectors& reflectors = reflectors_;
-    double* const targets = fold_->targets;
-    const double* const panel = panel_;
-    std::array<double, kLanes> changes;
-    store(products_with(targets), changes.data());
-    for (int64_t j = 0; j < kLanes; ++j) {
-      double& own = factor_row(j)[fold_->columns];
-      double change = changes[j] + reflectors.head[j] * own;
-      for (int64_t earlier = 0; earlier < j; ++earlier) change += reflectors.products[j][earlier] * changes[earlier];
-      changes[j] = -reflectors.gain[j] * change;
-      own += reflectors.head[j] * changes[j];
-    }
-    each_vector(rows_, [=](int64_t row) HWY_ATTR {
-      Vec value = load(targets + row);
-      for (int64_t j = 0; j < kLanes; ++j) value = hn::MulAdd(splat(changes[j]), load(panel + j * kReflectorStride + row), value);
-      store(value, targets + row);
-    });
+  const Reflectors& reflectors = reflectors_;
+  double* const targets = fold_->targets;
+  const double* const panel = panel_;
+  std::array<double, kLanes> changes;
+  store(products_with(targets), changes.data());
+  for (int64_t j = 0; j < kLanes; ++j) {
+    double& own = factor_row(j)[fold_->columns];
+    double change = changes[j] + reflectors.head[j] * own;
+    for (int64_t earlier = 0; earlier < j; ++earlier) change += reflectors.products[j][earlier] * changes[earlier];
+    changes[j] = -reflectors.gain[j] * change;
+    own += reflectors.head[j] * changes[j];
   }
+  each_vector(rows_, [=](int64_t row) HWY_ATTR {
+    Vec value = load(targets + row);
+    for (int64_t j = 0; j < kLanes; ++j)
+      value = hn::MulAdd(splat(changes[j]), load(panel + j * kReflectorStride + row), value);
+    store(value, targets + row);
+  });
+}
 
 void PanelFold::exchange_heaviest_row() const {
-    const int64_t column = next_;
-    const double* entries = panel_column(column);
-    const int64_t heaviest = std::ranges::max_element(entries, entries + rows_, {}, [](double entry) { return std::abs(entry); }) - entries;
-    double* pivot_row = factor_row(column) + first_;
-    for (int64_t j = column; j < kLanes; ++j) std::swap(pivot_row[j], panel_column(j)[heaviest]);
-    std::swap_ranges(pivot_row + kLanes, factor_row(column) + round_up(fold_->columns, kLanes), fold_->tile + heaviest * fold_->stride + first_ + kLanes);
-    if (fold_->targets != nullptr) std::swap(factor_row(column)[fold_->columns], fold_->targets[heaviest]);
-  }
+  const int64_t column = next_;
+  const double* entries = panel_column(column);
+  const int64_t heaviest =
+      std::ranges::max_element(entries, entries + rows_, {}, [](double entry) { return std::abs(entry); }) - entries;
+  double* pivot_row = factor_row(column) + first_;
+  for (int64_t j = column; j < kLanes; ++j) std::swap(pivot_row[j], panel_column(j)[heaviest]);
+  std::swap_ranges(pivot_row + kLanes, factor_row(column) + round_up(fold_->columns, kLanes),
+                   fold_->tile + heaviest * fold_->stride + first_ + kLanes);
+  if (fold_->targets != nullptr) std::swap(factor_row(column)[fold_->columns], fold_->targets[heaviest]);
+}
 
 void fold_tile(const Fold& fold) {
   const int64_t columns = round_up(fold.columns, kLanes);
@@ -291,7 +299,8 @@ HWY_EXPORT(copy_rows);
 
 void fold_tile(const Fold& fold) { HWY_DYNAMIC_DISPATCH(fold_tile)(fold); }
 
-void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, bool apart, double* to, int64_t stride) {
+void copy_rows(const Panel& panel, int64_t first, int64_t count, int64_t width, bool apart, double* to,
+               int64_t stride) {
   HWY_DYNAMIC_DISPATCH(copy_rows)(panel, first, count, width, apart, to, stride);
 }
 

@@ -74,7 +74,8 @@ HWY_NOINLINE void times_upper(const Band band, const Inverse::Storage& inverse, 
     int64_t done = band.lead(row);
     each_constant<Vectors>([&](auto vector) HWY_ATTR {
       const int64_t end = std::min(band.end, begin + (vector + 1) * kLanes);
-      block.template add_product<vector>(band.entries + row * band.stride + done, band.stride, 1, upper + done * stride, stride, end - done);
+      block.template add_product<vector>(band.entries + row * band.stride + done, band.stride, 1, upper + done * stride,
+                                         stride, end - done);
       done = std::max(done, end);
     });
     block.write(out + row * stride + begin, stride);
@@ -92,7 +93,8 @@ HWY_NOINLINE void times_lower(const Band band, const Inverse::Storage& inverse, 
     each_constant<Vectors>([&](auto vector) HWY_ATTR {
       const int64_t from = begin + vector * kLanes;
       const int64_t end = vector + 1 == Vectors ? band.end : from + kLanes;
-      block.template add_product<0, vector + 1>(band.entries + row * band.stride + from, band.stride, 1, lower + from * stride, stride, end - from);
+      block.template add_product<0, vector + 1>(band.entries + row * band.stride + from, band.stride, 1,
+                                                lower + from * stride, stride, end - from);
     });
     block.write(out + row * stride + begin, stride);
   }
@@ -113,8 +115,12 @@ void times_transposed(const Band& band, Inverse::Storage& inverse, double* out) 
 
 void covariance(Inverse::Storage& inverse, double* out) {
   for (int64_t top = 0; top < inverse.width; top += kBandRows) {
-    const Band band{inverse.upper.data() + top * inverse.stride, inverse.stride, std::min(kBandRows, inverse.width - top),
-                    top, 1, inverse.width};
+    const Band band{inverse.upper.data() + top * inverse.stride,
+                    inverse.stride,
+                    std::min(kBandRows, inverse.width - top),
+                    top,
+                    1,
+                    inverse.width};
     times_transposed(band, inverse, out + top * inverse.stride);
   }
 }
@@ -139,18 +145,26 @@ HWY_INLINE Vec row_sums(int64_t count, Value value) {
   Block<1> sums;
   sums.clear();
   const int64_t whole = count / kLanes * kLanes;
-  for (int64_t i = 0; i < whole; i += kLanes) sums.each([&](Vec& sum, int64_t row, int64_t) HWY_ATTR { sum = value(row, i, sum); });
+  for (int64_t i = 0; i < whole; i += kLanes)
+    sums.each([&](Vec& sum, int64_t row, int64_t) HWY_ATTR { sum = value(row, i, sum); });
   if (whole < count) {
-    sums.each([&](Vec& sum, int64_t row, int64_t) HWY_ATTR { sum = hn::IfThenElse(first_lanes(count - whole), value(row, whole, sum), sum); });
+    sums.each([&](Vec& sum, int64_t row, int64_t)
+                  HWY_ATTR { sum = hn::IfThenElse(first_lanes(count - whole), value(row, whole, sum), sum); });
   }
   return lane_sums([&](int64_t row) HWY_ATTR { return sums.at[row][0]; });
 }
 
 class PanelPullback {
  public:
-  PanelPullback(Inverse::Storage& inverse, const Panel& panel, const double* mode, double seed, const PanelAdjoint& adjoint)
-      : inverse_(inverse), panel_(panel), mode_(mode + panel.first_column), seed_(seed), adjoint_(adjoint),
-        whitened_(inverse.scratch.data()), solved_(whitened_ + kBandRows * inverse.stride) {}
+  PanelPullback(Inverse::Storage& inverse, const Panel& panel, const double* mode, double seed,
+                const PanelAdjoint& adjoint)
+      : inverse_(inverse),
+        panel_(panel),
+        mode_(mode + panel.first_column),
+        seed_(seed),
+        adjoint_(adjoint),
+        whitened_(inverse.scratch.data()),
+        solved_(whitened_ + kBandRows * inverse.stride) {}
 
   void run() {
     if (adjoint_.weights != nullptr && panel_.weight_step == 0) adjoint_.weights[0] = 0;
@@ -159,10 +173,13 @@ class PanelPullback {
       rows = std::min(kBandRows, panel_.rows - top);
       const double* matrix = panel_.matrix + top * width;
       // A block reads kLanes rows, so the last few come from a copy that has room under them.
-      if (rows < kLanes) matrix = std::copy_n(matrix, rows * width, solved_ + kMaxLanes * inverse_.stride) - rows * width;
+      if (rows < kLanes)
+        matrix = std::copy_n(matrix, rows * width, solved_ + kMaxLanes * inverse_.stride) - rows * width;
       if (rows > kLanes) rows -= rows % kLanes;
       const int64_t lead = panel_.first_column + (panel_.triangular ? std::min(top, width) : 0);
-      take_band({matrix - panel_.first_column, width, rows, lead, panel_.triangular ? 1 : 0, panel_.first_column + width}, top);
+      take_band(
+          {matrix - panel_.first_column, width, rows, lead, panel_.triangular ? 1 : 0, panel_.first_column + width},
+          top);
     }
   }
 
@@ -173,9 +190,11 @@ class PanelPullback {
                  [&](auto vectors, int64_t begin) HWY_ATTR { times_upper<vectors>(band, inverse_, begin, whitened_); });
     }
     if (adjoint_.matrix != nullptr) {
-      times_transposed({whitened_, inverse_.stride, band.rows, band.first_lead, band.lead_step, inverse_.width}, inverse_, solved_);
+      times_transposed({whitened_, inverse_.stride, band.rows, band.first_lead, band.lead_step, inverse_.width},
+                       inverse_, solved_);
     }
-    for (int64_t row = 0; row < band.rows; row += kLanes) take_block(band, row, top + row, std::min(kLanes, band.rows - row));
+    for (int64_t row = 0; row < band.rows; row += kLanes)
+      take_block(band, row, top + row, std::min(kLanes, band.rows - row));
   }
 
   HWY_INLINE void take_block(const Band& band, int64_t row, int64_t first, int64_t count) {
@@ -184,15 +203,18 @@ class PanelPullback {
     const double* const mode = mode_;
     const double* const matrix = band.entries + panel_.first_column + row * width;
     const Vec weights = panel_.weight_step == 0 ? splat(panel_.weight(0)) : load(panel_.weights + first);
-    const Vec fitted = row_sums(width, [=](int64_t r, int64_t i, Vec sum) HWY_ATTR { return hn::MulAdd(load(matrix + r * width + i), load(mode + i), sum); });
+    const Vec fitted = row_sums(width, [=](int64_t r, int64_t i, Vec sum) HWY_ATTR {
+      return hn::MulAdd(load(matrix + r * width + i), load(mode + i), sum);
+    });
     const Vec residuals = hn::NegMulAdd(weights, fitted, load(panel_.targets + first));
     if (adjoint_.targets != nullptr) store_first(splat(-seed_) * residuals, count, adjoint_.targets + first);
     if (adjoint_.weights != nullptr) {
       const int64_t start = band.first_lead / kLanes * kLanes;
       const double* const whitened = whitened_ + row * stride + start;
-      const Vec leverages = row_sums(round_up(inverse_.width, kLanes) - start, [=](int64_t r, int64_t i, Vec sum) HWY_ATTR {
-        return hn::MulAdd(load(whitened + r * stride + i), load(whitened + r * stride + i), sum);
-      });
+      const Vec leverages =
+          row_sums(round_up(inverse_.width, kLanes) - start, [=](int64_t r, int64_t i, Vec sum) HWY_ATTR {
+            return hn::MulAdd(load(whitened + r * stride + i), load(whitened + r * stride + i), sum);
+          });
       const Vec slopes = splat(seed_) * hn::NegMulAdd(weights, leverages, residuals * fitted);
       if (panel_.weight_step == 0) {
         adjoint_.weights[0] += lane_sum(hn::IfThenElseZero(first_lanes(count), slopes));
@@ -210,9 +232,9 @@ class PanelPullback {
       const double* const solved = solved_ + (row + r) * stride + panel_.first_column + skipped;
       double* const out = adjoint_.matrix + (first + r) * width;
       if (skipped > 0) std::fill_n(out, skipped, 0.0);
-      fill_with(out + skipped, width - skipped, [=, a = splat(along_mode[r]), b = splat(along_solved[r])](int64_t i) HWY_ATTR {
-        return hn::NegMulAdd(b, load(solved + i), a * load(mode + skipped + i));
-      });
+      fill_with(out + skipped, width - skipped,
+                [=, a = splat(along_mode[r]), b = splat(along_solved[r])](int64_t i)
+                    HWY_ATTR { return hn::NegMulAdd(b, load(solved + i), a * load(mode + skipped + i)); });
     }
   }
 
@@ -225,7 +247,8 @@ class PanelPullback {
   double* const solved_;    // and that times X'
 };
 
-void pull_back(Inverse::Storage& inverse, const Panel& panel, const double* mode, double seed, const PanelAdjoint& adjoint) {
+void pull_back(Inverse::Storage& inverse, const Panel& panel, const double* mode, double seed,
+               const PanelAdjoint& adjoint) {
   PanelPullback(inverse, panel, mode, seed, adjoint).run();
 }
 

@@ -48,7 +48,8 @@ void Triangle::add(const Panel& panel) {
     copy_rows(panel, done, count, width_, targets_.size() > 0, tile_.data() + pending_ * stride_, stride_);
     if (targets_.size() > 0) std::copy_n(panel.targets + done, count, targets_.data() + pending_);
     std::fill_n(&leads_[pending_], count, panel.first_column);
-    for (int64_t i = 0; panel.triangular && i < count; ++i) leads_[pending_ + i] += static_cast<int32_t>(std::min(done + i, panel.width));
+    for (int64_t i = 0; panel.triangular && i < count; ++i)
+      leads_[pending_ + i] += static_cast<int32_t>(std::min(done + i, panel.width));
     pending_ += count;
     done += count;
   }
@@ -65,14 +66,15 @@ double* Triangle::add_row(int64_t lead) {
 
 void Triangle::flush() {
   if (pending_ == 0) return;
-  for (int32_t i = static_cast<int32_t>(pending_) - 1, least = INT32_MAX; i >= 0; --i) leads_[i] = least = std::min(least, leads_[i]);
+  for (int32_t i = static_cast<int32_t>(pending_) - 1, least = INT32_MAX; i >= 0; --i)
+    leads_[i] = least = std::min(least, leads_[i]);
   const int64_t padded = round_up(pending_, kMaxLanes);
   std::fill(tile_.data() + pending_ * stride_, tile_.data() + padded * stride_, 0.0);
   const bool apart = targets_.size() > 0;
   if (apart) std::fill(targets_.data() + pending_, targets_.data() + padded, 0.0);
   for (const int32_t row : filled_by_caller_) targets_[row] = tile_[row * stride_ + width_];
-  fold_tile({factor_.data(), tile_.data(), apart ? targets_.data() : nullptr, reflectors_.data(), leads_.data(), pending_,
-             apart ? width_ : width_ + 1, stride_});
+  fold_tile({factor_.data(), tile_.data(), apart ? targets_.data() : nullptr, reflectors_.data(), leads_.data(),
+             pending_, apart ? width_ : width_ + 1, stride_});
   filled_by_caller_.clear();
   pending_ = 0;
   empty_ = false;

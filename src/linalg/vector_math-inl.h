@@ -46,8 +46,8 @@ HWY_INLINE V within(V x, double low, double high, Fast fast, Anywhere anywhere) 
 
 inline constexpr double kLargestFastExponent = 706;
 
-// For NaN and any x up to kLargestFastExponent, within an ulp or so. With x = k log 2 + r, a Taylor sum gives exp(r), and
-// k goes into the exponent's bits in two halves, so that the result underflows gradually.
+// For NaN and any x up to kLargestFastExponent, within an ulp or so. With x = k log 2 + r, a Taylor sum gives exp(r),
+// and k goes into the exponent's bits in two halves, so that the result underflows gradually.
 template <class V>
 HWY_INLINE V exp_in_range(V x) {
   const hn::DFromV<V> tag;
@@ -62,18 +62,22 @@ HWY_INLINE V exp_in_range(V x) {
   const V square = r * r;
   V even = number(1 / 479001600.0);
   V odd = number(1 / 6227020800.0);
-  for (const auto [of_even, of_odd] : {std::array{3628800.0, 39916800.0}, {40320.0, 362880.0}, {720.0, 5040.0}, {24.0, 120.0}, {2.0, 6.0}}) {
+  for (const auto [of_even, of_odd] :
+       {std::array{3628800.0, 39916800.0}, {40320.0, 362880.0}, {720.0, 5040.0}, {24.0, 120.0}, {2.0, 6.0}}) {
     even = hn::MulAdd(even, square, number(1 / of_even));
     odd = hn::MulAdd(odd, square, number(1 / of_odd));
   }
   const V near_one = hn::MulAdd(hn::MulAdd(odd, r, even), square, r) + number(1);
   const auto half = hn::ShiftRight<1>(hn::BitCast(bits, shifted));
-  return near_one * hn::BitCast(tag, hn::ShiftLeft<52>(half)) * hn::BitCast(tag, hn::ShiftLeft<52>(hn::BitCast(bits, shifted) - half));
+  return near_one * hn::BitCast(tag, hn::ShiftLeft<52>(half)) *
+         hn::BitCast(tag, hn::ShiftLeft<52>(hn::BitCast(bits, shifted) - half));
 }
 
 template <class V>
 HWY_INLINE V vector_exp(V x) {
-  return within(x, -kInfinity, kLargestFastExponent, [](auto, auto in) HWY_ATTR { return exp_in_range(in); }, [](double in) { return std::exp(in); });
+  return within(
+      x, -kInfinity, kLargestFastExponent, [](auto, auto in) HWY_ATTR { return exp_in_range(in); },
+      [](double in) { return std::exp(in); });
 }
 
 template <class V>
@@ -100,7 +104,9 @@ class LogSum {
     mantissas_ *= take_exponent(x);
     if (++count_ % kMostMantissas == 0) mantissas_ = take_exponent(mantissas_);
   }
-  HWY_INLINE double total() const { return lane_sum(hn::MulAdd(exponents_, splat(std::numbers::ln2), hn::Log(Tag(), mantissas_)) + faults_); }
+  HWY_INLINE double total() const {
+    return lane_sum(hn::MulAdd(exponents_, splat(std::numbers::ln2), hn::Log(Tag(), mantissas_)) + faults_);
+  }
 
  private:
   static constexpr int64_t kMostMantissas = 512;
@@ -108,7 +114,8 @@ class LogSum {
   HWY_INLINE Vec take_exponent(Vec x) {
     const hn::RebindToUnsigned<Tag> bits;
     // In the low bits of 2^52, the exponent's field reads as a number.
-    exponents_ += hn::Or(hn::BitCast(Tag(), hn::ShiftRight<52>(hn::BitCast(bits, x))), splat(0x1p52)) - splat(0x1p52 + 1023);
+    exponents_ +=
+        hn::Or(hn::BitCast(Tag(), hn::ShiftRight<52>(hn::BitCast(bits, x))), splat(0x1p52)) - splat(0x1p52 + 1023);
     return hn::Or(hn::AndNot(splat(kInfinity), x), splat(1));
   }
 

@@ -16,7 +16,9 @@ class Prover {
     int64_t column = 0;
     for (const Expr member : members) {
       Affine& form = states_[member.id].form = {filled(pool_, member.shape(), 0), {member.size()}};
-      if (member.size() > 0) form.design.sparse.push_back({iota(member.size()), iota(member.size(), column), filled(pool_, {member.size()}, 1)});
+      if (member.size() > 0)
+        form.design.sparse.push_back(
+            {iota(member.size()), iota(member.size(), column), filled(pool_, {member.size()}, 1)});
       column += member.size();
     }
     Exprs order;
@@ -78,7 +80,8 @@ class Prover {
       result.offset = vanishes ? filled(pool_, node.shape(), 0) : rebuild(node, origin);
       result.claimed = result.claimed || (!active.empty() && node->operation && !node->operation->proves_linearity());
       const Expr stand_in = with_free_operands(node, origin, operands);
-      for (const size_t i : active) add_into(result.design, through(stand_in, origin, i, std::move(operands[i].design)));
+      for (const size_t i : active)
+        add_into(result.design, through(stand_in, origin, i, std::move(operands[i].design)));
     }
     State& state = states_[node.id];
     state.form = std::move(result);
@@ -133,7 +136,8 @@ class Prover {
     if (const auto entries = operation.sparse_jacobian(node, operand)) return compose(*entries, node.size(), design);
     const Indices columns = columns_of(design);
     const Expr matrix = operation.apply_to_columns(node, origin, operand, compact_matrix(design, columns));
-    return {node.size(), {}, {{matrix, columns, filled(pool_, {node.size()}, 1), filled(pool_, {std::ssize(columns)}, 1)}}};
+    return {
+        node.size(), {}, {{matrix, columns, filled(pool_, {node.size()}, 1), filled(pool_, {std::ssize(columns)}, 1)}}};
   }
 
   Pool& pool_;

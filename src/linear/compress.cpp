@@ -1,5 +1,5 @@
-// The group is  [design | offset] = C S,  where C is constant and each of its columns stands for one column of the block,
-// or for the offset, times one scale. With C = Q T, the rows T S have the same squares.
+// The group is  [design | offset] = C S,  where C is constant and each of its columns stands for one column of the
+// block, or for the offset, times one scale. With C = Q T, the rows T S have the same squares.
 #include "linear/compress.h"
 
 #include <algorithm>
@@ -21,7 +21,8 @@ constexpr int64_t kFewestRows = 16;
 
 class Compressor {
  public:
-  explicit Compressor(const RowGroup& group) : group_(group), pool_(*group.offset.pool), rows_(group.design.rows), constant_{{rows_}, {}, {}} {}
+  explicit Compressor(const RowGroup& group)
+      : group_(group), pool_(*group.offset.pool), rows_(group.design.rows), constant_{{rows_}, {}, {}} {}
 
   std::optional<std::vector<RowGroup>> run() {
     const Factored weight = factored(group_.weight);
@@ -73,7 +74,9 @@ class Compressor {
     if (first_found >= 0 && scale_of_[first_found] == scale) return first_found;
     if (first_found < 0) {
       first_found = count();
-    } else if (const auto [entry, fresh] = columns_.try_emplace(int64_t{scale} << 32 | static_cast<uint32_t>(column), count()); !fresh) {
+    } else if (const auto [entry, fresh] =
+                   columns_.try_emplace(int64_t{scale} << 32 | static_cast<uint32_t>(column), count());
+               !fresh) {
       return entry->second;
     }
     stands_for_.push_back(column);
@@ -82,7 +85,8 @@ class Compressor {
   }
 
   bool add_dense(const DensePiece& piece) {
-    if (2 * std::ssize(piece.columns) >= rows_ || (piece.matrix->moves && piece.matrix->kind == Kind::kCall)) return false;
+    if (2 * std::ssize(piece.columns) >= rows_ || (piece.matrix->moves && piece.matrix->kind == Kind::kCall))
+      return false;
     const std::optional<Factored> matrix = commonly_factored(piece.matrix);
     const std::optional<Factored> row_scale = commonly_factored(piece.row_scale);
     if (!matrix || !row_scale) return false;
@@ -92,7 +96,8 @@ class Compressor {
     for (int32_t j = 0; j < std::ssize(piece.columns); ++j) {
       columns.push_back(column_for(piece.columns[j], common ? unrepeated(source) : source, common ? 0 : j));
     }
-    constant_.design.dense.push_back({matrix->constant, std::move(columns), row_scale->constant, filled(pool_, piece.column_scale.shape(), 1)});
+    constant_.design.dense.push_back(
+        {matrix->constant, std::move(columns), row_scale->constant, filled(pool_, piece.column_scale.shape(), 1)});
     return worthwhile();
   }
 
@@ -107,7 +112,8 @@ class Compressor {
     for (size_t i = 0; i < columns.size(); ++i) {
       const int32_t element = values.common() ? 0 : values.index[i];
       if (element < 0 || !worthwhile()) return false;
-      const bool as_before = i > 0 && piece.columns[i] == piece.columns[i - 1] && (values.common() || element == values.index[i - 1]);
+      const bool as_before =
+          i > 0 && piece.columns[i] == piece.columns[i - 1] && (values.common() || element == values.index[i - 1]);
       columns[i] = as_before ? columns[i - 1] : column_for(piece.columns[i], values.source, element);
     }
     constant_.design.sparse.push_back({piece.rows, std::move(columns), values.constant});
@@ -131,12 +137,14 @@ class Compressor {
   }
 
   bool add_product(Expr addend) {
-    for (const Expr node : pool_.at(pool_.reachable(std::span(&addend.id, 1), [&](Id id) { return pool_[id].size < rows_ || !pool_[id].moves; }))) {
+    for (const Expr node : pool_.at(pool_.reachable(
+             std::span(&addend.id, 1), [&](Id id) { return pool_[id].size < rows_ || !pool_[id].moves; }))) {
       if (node->kind != Kind::kCall || !node->moves || node.size() < rows_ || node->operation->name() != "@") continue;
       const Expr vector = node.input(1);
       if (node.input(0)->moves || vector.size() > kMostOffsetColumns) return false;
       const Affine form = affine_forms({addend}, {vector})[0];
-      if (form.obstacle || uniform_value(form.offset) != 0 || form.design.pieces() != 1 || form.design.dense.empty()) return false;
+      if (form.obstacle || uniform_value(form.offset) != 0 || form.design.pieces() != 1 || form.design.dense.empty())
+        return false;
       DensePiece piece = form.design.dense[0];
       piece.column_scale = piece.column_scale * gather(vector, piece.columns);
       std::ranges::fill(piece.columns, kOffset);
@@ -148,7 +156,8 @@ class Compressor {
   Expr scales_at(std::span<const int32_t> columns) const {
     const Indices places = picked(scale_of_, columns);
     // Reading a lone source itself keeps a common scale a scalar.
-    const auto [lowest, highest] = places.empty() ? std::pair(0, 0) : std::pair(std::ranges::min(places), std::ranges::max(places));
+    const auto [lowest, highest] =
+        places.empty() ? std::pair(0, 0) : std::pair(std::ranges::min(places), std::ranges::max(places));
     int64_t start = 0;
     for (const Expr source : sources_) {
       if (lowest >= start && highest < start + source.size()) {
@@ -168,7 +177,8 @@ class Compressor {
     Exprs terms{-view(table, std::ssize(columns) * rows, {rows})};
     if (columns.size() > 4) return terms[0] + matmul(scales_at(columns), view(table, 0, {std::ssize(columns), rows}));
     for (size_t j = 0; j < columns.size(); ++j) {
-      terms.push_back(view(table, static_cast<int64_t>(j) * rows, {rows}) * scales_at(std::span(columns).subspan(j, 1)));
+      terms.push_back(view(table, static_cast<int64_t>(j) * rows, {rows}) *
+                      scales_at(std::span(columns).subspan(j, 1)));
     }
     return add_all(std::move(terms));
   }
@@ -215,8 +225,8 @@ class Compressor {
     RowGroup group{{size}, offset_from(offsets, size), {}};
     const auto columns = std::span(factorisation.plan().root_columns).first(width);
     if (width == 0) return group;
-    group.design.dense.push_back({pool_.data(Array({size, width}, std::move(matrix))), picked(stands_for_, columns), filled(pool_, {size}, 1),
-                                  scales_at(columns), true});
+    group.design.dense.push_back({pool_.data(Array({size, width}, std::move(matrix))), picked(stands_for_, columns),
+                                  filled(pool_, {size}, 1), scales_at(columns), true});
     return group;
   }
 

@@ -46,7 +46,8 @@ void join(const Indices& wanted, const Entries& piece, int64_t rows, Visit visit
 
 void add_entries(Design& design, Entries entries) {
   if (entries.rows.empty()) return;
-  if (!std::ranges::is_sorted(entries.rows)) entries = reordered(entries, Lists::positions_by_key(entries.rows, design.rows).items());
+  if (!std::ranges::is_sorted(entries.rows))
+    entries = reordered(entries, Lists::positions_by_key(entries.rows, design.rows).items());
   design.sparse.push_back(std::move(entries));
 }
 
@@ -112,7 +113,8 @@ Design pick_rows(const Design& design, const Indices& sources) {
     for (const int32_t source : sources) {
       for (int32_t j = 0; j < width; ++j) places.push_back(source < 0 ? -1 : source * width + j);
     }
-    result.dense.push_back({gather(piece.matrix, std::move(places), shape), piece.columns, gather(piece.row_scale, sources), piece.column_scale});
+    result.dense.push_back({gather(piece.matrix, std::move(places), shape), piece.columns,
+                            gather(piece.row_scale, sources), piece.column_scale});
   }
   return result;
 }
@@ -151,7 +153,8 @@ Design compose(Expr matrix, const Design& design) {
 Entries entries_of(const DensePiece& piece) {
   const Shape& shape = piece.matrix.shape();
   piece.matrix.pool->memory.require_doubles(3 * static_cast<double>(piece.matrix.size()), "a design");
-  Entries entries{strided_indices(shape, {1, 0}), picked(piece.columns, strided_indices(shape, {0, 1})), flatten(piece.scaled_matrix())};
+  Entries entries{strided_indices(shape, {1, 0}), picked(piece.columns, strided_indices(shape, {0, 1})),
+                  flatten(piece.scaled_matrix())};
   if (!piece.triangular) return entries;
   Indices upper;
   for (int32_t place = 0; place < piece.matrix.size(); ++place) {
@@ -164,7 +167,8 @@ Entries merged(std::vector<Entries> pieces) {
   std::vector<std::pair<int64_t, int32_t>> keyed;
   Exprs values;
   for (const Entries& piece : pieces) {
-    for (size_t i = 0; i < piece.rows.size(); ++i) keyed.emplace_back(int64_t{piece.rows[i]} << 32 | piece.columns[i], keyed.size());
+    for (size_t i = 0; i < piece.rows.size(); ++i)
+      keyed.emplace_back(int64_t{piece.rows[i]} << 32 | piece.columns[i], keyed.size());
     values.push_back(piece.values);
   }
   std::ranges::sort(keyed);
@@ -200,7 +204,8 @@ void limit_pieces(Design& design) {
 
 Indices columns_of(const Design& design) {
   Indices columns;
-  for (const DensePiece& piece : design.dense) columns.insert(columns.end(), piece.columns.begin(), piece.columns.end());
+  for (const DensePiece& piece : design.dense)
+    columns.insert(columns.end(), piece.columns.begin(), piece.columns.end());
   for (const Entries& piece : design.sparse) {
     const auto [lowest, highest] = std::ranges::minmax(piece.columns);
     if (highest - lowest >= std::ssize(piece.columns)) {
@@ -233,22 +238,26 @@ Expr dense_matrix(const Design& design, int64_t width, const std::function<int32
     }
   }
   for (const Entries& piece : design.sparse) {
-    for (size_t i = 0; i < piece.rows.size(); ++i) places.push_back(static_cast<int32_t>(piece.rows[i] * width + place(piece.columns[i])));
+    for (size_t i = 0; i < piece.rows.size(); ++i)
+      places.push_back(static_cast<int32_t>(piece.rows[i] * width + place(piece.columns[i])));
   }
   return scatter(concat(values), std::move(places), shape);
 }
 
 Expr compact_matrix(const Design& design, const Indices& columns) {
-  return dense_matrix(design, std::ssize(columns),
-                      [&](int32_t column) { return static_cast<int32_t>(std::ranges::lower_bound(columns, column) - columns.begin()); });
+  return dense_matrix(design, std::ssize(columns), [&](int32_t column) {
+    return static_cast<int32_t>(std::ranges::lower_bound(columns, column) - columns.begin());
+  });
 }
 
 Expr apply(const Design& design, Expr x, bool absolute) {
   const auto sized = [&](Expr a) { return absolute ? abs(a) : a; };
   Exprs terms;
-  for (const Entries& piece : design.sparse) terms.push_back(scatter(sized(piece.values * gather(x, piece.columns)), piece.rows, {design.rows}));
+  for (const Entries& piece : design.sparse)
+    terms.push_back(scatter(sized(piece.values * gather(x, piece.columns)), piece.rows, {design.rows}));
   for (const DensePiece& piece : design.dense) {
-    terms.push_back(sized(piece.row_scale) * matmul(sized(piece.matrix), sized(piece.column_scale * gather(x, piece.columns))));
+    terms.push_back(sized(piece.row_scale) *
+                    matmul(sized(piece.matrix), sized(piece.column_scale * gather(x, piece.columns))));
   }
   return add_all(std::move(terms));
 }

@@ -1,6 +1,6 @@
-// No real point can be trusted to be typical: a line profile is zero unless its centre is close. So the latents, and every
-// function of them that is not rational, are replaced by arbitrary numbers that are equal only where their arguments are.
-// A design that lacks rank then lacks it everywhere.
+// No real point can be trusted to be typical: a line profile is zero unless its centre is close. So the latents, and
+// every function of them that is not rational, are replaced by arbitrary numbers that are equal only where their
+// arguments are. A design that lacks rank then lacks it everywhere.
 #include "linear/divergence.h"
 
 #include <algorithm>
@@ -42,7 +42,8 @@ void refuse_if_always_divergent(Expr integral) {
   std::optional<Error> verdict;
   // The data's own units decide which weights let a pivot stand.
   for (const double unit : {1.0, 1e-6, 1e6, 1e-12, 1e12}) {
-    const Exprs operands = rewrite(integral.inputs(), [&](Expr node, const Exprs& inputs) { return generic(node, inputs, unit); });
+    const Exprs operands =
+        rewrite(integral.inputs(), [&](Expr node, const Exprs& inputs) { return generic(node, inputs, unit); });
     const std::optional<Error> failure = CallRunner(rebuild(integral, operands), {}, false).run(nullptr);
     if (!failure || failure->reason != "unconstrained") return;
     if (!verdict) verdict = failure;

@@ -24,9 +24,16 @@ int64_t rows_in_root(const GaussianPlan& plan) {
 }  // namespace
 
 Factorisation::Factorisation(std::shared_ptr<const GaussianPlan> plan, bool with_moments)
-    : plan_(std::move(plan)), width_(std::ssize(plan_->root_columns)), cells_(plan_->cell_count * (with_moments && !plan_->batches.empty() ? 2 : 1)),
-      adjoints_(with_moments ? plan_->operand_starts.back() : 0), sources_(2 * plan_->most_registers), homes_(plan_->most_registers), root_(width_, rows_in_root(*plan_)),
-      inverse_(with_moments ? width_ : 0), root_mode_(width_), row_scratch_(2 * width_),
+    : plan_(std::move(plan)),
+      width_(std::ssize(plan_->root_columns)),
+      cells_(plan_->cell_count * (with_moments && !plan_->batches.empty() ? 2 : 1)),
+      adjoints_(with_moments ? plan_->operand_starts.back() : 0),
+      sources_(2 * plan_->most_registers),
+      homes_(plan_->most_registers),
+      root_(width_, rows_in_root(*plan_)),
+      inverse_(with_moments ? width_ : 0),
+      root_mode_(width_),
+      row_scratch_(2 * width_),
       norms_(plan_->tested.empty() ? 0 : plan_->columns) {}
 
 Panel Factorisation::panel(size_t index, Ports in) const {
@@ -54,7 +61,8 @@ void Factorisation::factorise_root(Ports in) {
 void Factorisation::forward(Ports in, double* out) {
   const GaussianPlan& plan = *plan_;
   for (size_t i = 0; i < plan.sparse_operands(); ++i) {
-    std::copy_n(in[i].value, plan.operand_starts[i + 1] - plan.operand_starts[i], cells_.data() + plan.operand_starts[i]);
+    std::copy_n(in[i].value, plan.operand_starts[i + 1] - plan.operand_starts[i],
+                cells_.data() + plan.operand_starts[i]);
   }
   std::fill_n(out, plan.parts, 0.0);
   const FrontWork work = front_work();
@@ -74,15 +82,21 @@ void Factorisation::forward(Ports in, double* out) {
     }
     out[plan.root_part] += value - std::log(product);
   }
-  unconstrained_ = plan.tested.empty() || pivot_stands(totals.smallest_pivot, column_norm_bound()) ? -1 : first_unconstrained_column();
-  out_of_range_ = totals.smallest_pivot < kSmallestPivot || !std::all_of(out, out + plan.parts, [](double value) { return std::isfinite(value); });
+  unconstrained_ = plan.tested.empty() || pivot_stands(totals.smallest_pivot, column_norm_bound())
+                       ? -1
+                       : first_unconstrained_column();
+  out_of_range_ = totals.smallest_pivot < kSmallestPivot ||
+                  !std::all_of(out, out + plan.parts, [](double value) { return std::isfinite(value); });
   if (unconstrained_ >= 0 || out_of_range_) std::fill_n(out, plan.parts, kNaN);
 }
 
 // Far cheaper than the norms themselves, and usually enough.
 double Factorisation::column_norm_bound() const {
-  const double sparse = largest_size(cells_.data(), plan_->operand_starts.back()) * std::sqrt(static_cast<double>(plan_->sparse_rows));
-  const double dense = plan_->panels.empty() ? 0 : largest_size(root_.row(0), width_ * root_.stride()) * std::sqrt(static_cast<double>(width_));
+  const double sparse =
+      largest_size(cells_.data(), plan_->operand_starts.back()) * std::sqrt(static_cast<double>(plan_->sparse_rows));
+  const double dense = plan_->panels.empty() ? 0
+                                             : largest_size(root_.row(0), width_ * root_.stride()) *
+                                                   std::sqrt(static_cast<double>(width_));
   return sparse + dense;
 }
 
@@ -107,7 +121,8 @@ int32_t Factorisation::first_unconstrained_column() {
   column_norms();
   int32_t first = -1;
   const auto judge = [&](int32_t column, double pivot) {
-    if (plan_->tested[column] && std::isfinite(norms_[column]) && !pivot_stands(std::abs(pivot), norms_[column])) first = column;
+    if (plan_->tested[column] && std::isfinite(norms_[column]) && !pivot_stands(std::abs(pivot), norms_[column]))
+      first = column;
   };
   for (int64_t j = width_ - plan_->kept - 1; j >= 0; --j) judge(plan_->root_columns[j], root_.row(j)[j]);
   each_sparse_row([&](const SparseRow& row) { judge(row.columns[0], row[0]); });
@@ -117,10 +132,12 @@ int32_t Factorisation::first_unconstrained_column() {
 std::optional<Error> Factorisation::failure() const {
   if (unconstrained_ >= 0) {
     const auto [name, element] = element_at(plan_->latents, unconstrained_);
-    return Error(Status::kDomainError, "unconstrained", name, fmt::format("nothing constrains {}, so the integral over it diverges", element));
+    return Error(Status::kDomainError, "unconstrained", name,
+                 fmt::format("nothing constrains {}, so the integral over it diverges", element));
   }
   if (!out_of_range_) return std::nullopt;
-  return Error(Status::kDomainError, "not_finite", "", "a design, offset or noise is not finite at this point, or is beyond 1e140 in scale");
+  return Error(Status::kDomainError, "not_finite", "",
+               "a design, offset or noise is not finite at this point, or is beyond 1e140 in scale");
 }
 
 void Factorisation::prepare_root_moments() {
@@ -130,7 +147,9 @@ void Factorisation::prepare_root_moments() {
   inverse_.compute(root_);
 }
 
-FrontWork Factorisation::front_work() { return {cells_.data(), cells_.data() + plan_->first_register, sources_.data(), homes_.data()}; }
+FrontWork Factorisation::front_work() {
+  return {cells_.data(), cells_.data() + plan_->first_register, sources_.data(), homes_.data()};
+}
 
 void Factorisation::share_root_moments(bool extended) {
   double* const covariance = cells_.data() + plan_->root_covariance;
@@ -175,7 +194,8 @@ void Factorisation::pull_back_root_rows(double seed) {
       residual -= entries[e] * root_mode_[columns[e]];
     }
     inverse_.times_covariance(columns, entries, spread);
-    for (size_t e = 0; e < columns.size(); ++e) adjoints_[cells[e]] += seed * (residual * root_mode_[columns[e]] - spread[e]);
+    for (size_t e = 0; e < columns.size(); ++e)
+      adjoints_[cells[e]] += seed * (residual * root_mode_[columns[e]] - spread[e]);
     if (has_target) adjoints_[cells.back()] -= seed * residual;
   }
 }
@@ -187,12 +207,14 @@ void Factorisation::backward(Ports in, const double* /*out*/, const double* seed
   pull_back_root_rows(seed[plan.root_part]);
   for (size_t i = 0; i < plan.sparse_operands(); ++i) {
     if (in[i].adjoint == nullptr) continue;
-    std::copy_n(adjoints_.data() + plan.operand_starts[i], plan.operand_starts[i + 1] - plan.operand_starts[i], in[i].adjoint);
+    std::copy_n(adjoints_.data() + plan.operand_starts[i], plan.operand_starts[i + 1] - plan.operand_starts[i],
+                in[i].adjoint);
   }
   for (size_t i = 0; i < plan.panels.size(); ++i) {
     const Ports ports = in.subspan(plan.sparse_operands() + 3 * i, 3);
     if (std::ranges::count(ports, nullptr, &Port::adjoint) == 3) continue;
-    inverse_.pull_back(panel(i, in), root_mode_.data(), seed[plan.root_part], {ports[0].adjoint, ports[1].adjoint, ports[2].adjoint});
+    inverse_.pull_back(panel(i, in), root_mode_.data(), seed[plan.root_part],
+                       {ports[0].adjoint, ports[1].adjoint, ports[2].adjoint});
   }
 }
 
@@ -246,7 +268,8 @@ void Factorisation::covariance(double* out) {
   inverse_.covariance(upper.data());
   Indices done = plan_->root_columns;
   for (int64_t j = 0; j < width_; ++j) {
-    for (int64_t k = j; k < width_; ++k) out[done[j] * size + done[k]] = out[done[k] * size + done[j]] = upper[j * inverse_.stride() + k];
+    for (int64_t k = j; k < width_; ++k)
+      out[done[j] * size + done[k]] = out[done[k] * size + done[j]] = upper[j * inverse_.stride() + k];
   }
   each_sparse_row([&](const SparseRow& row) {
     const int64_t pivot = done.emplace_back(row.columns[0]);

@@ -33,7 +33,8 @@ class Factorisation final : public Kernel, public Conditional {
   // The norm of each column of the design.
   const std::vector<double>& column_norms();
 
-  // A row of R outside the root: entry j belongs to columns[j], the first being its pivot; the last entry is the target.
+  // A row of R outside the root: entry j belongs to columns[j], the first being its pivot; the last entry is the
+  // target.
   struct SparseRow {
     std::span<const int32_t> columns;
     const double* first;
@@ -79,8 +80,10 @@ void Factorisation::each_sparse_row(Visit visit) const {
     const FrontBatch& batch = plan_->batches[plan_->steps[step].batch];
     const Front& front = plan_->fronts[batch.front];
     for (int32_t pivot = front.pivots - 1; pivot >= 0; --pivot) {
-      visit(SparseRow{plan_->step_columns[step].subspan(pivot),
-                      cells_.data() + batch.first_factor + front.place(pivot, pivot) * batch.stride + plan_->steps[step].lane, batch.stride});
+      visit(SparseRow{
+          plan_->step_columns[step].subspan(pivot),
+          cells_.data() + batch.first_factor + front.place(pivot, pivot) * batch.stride + plan_->steps[step].lane,
+          batch.stride});
     }
   }
 }

@@ -5,7 +5,10 @@
 namespace bsm {
 
 Front::Front(int32_t columns, int32_t pivot_count, int32_t reduced, Lists patterns, std::vector<bool> moving)
-    : width(columns), pivots(pivot_count), rows(std::move(patterns)), moves(std::move(moving)),
+    : width(columns),
+      pivots(pivot_count),
+      rows(std::move(patterns)),
+      moves(std::move(moving)),
       any_moves(std::ranges::count(moves, true) > 0) {
   const int32_t stride = width + 1;
   // Further rows, of zeros, stand in for the pivots that no row reaches.
@@ -14,7 +17,9 @@ Front::Front(int32_t columns, int32_t pivot_count, int32_t reduced, Lists patter
   for (int32_t row = 0; row < spare; ++row) {
     for (const int32_t column : rows[row]) nonzero[loaded.emplace_back(row * stride + column)] = 1;
   }
-  const auto entries_in = [&](int32_t row) { return std::count(&nonzero[row * stride], &nonzero[row * stride + width], 1); };
+  const auto entries_in = [&](int32_t row) {
+    return std::count(&nonzero[row * stride], &nonzero[row * stride + width], 1);
+  };
 
   Indices open = iota(spare);
   for (int32_t column = 0; column < reduced; ++column) {
@@ -24,12 +29,13 @@ Front::Front(int32_t columns, int32_t pivot_count, int32_t reduced, Lists patter
     }
     // Short rows first: each row comes out with the pattern of all before it.
     std::ranges::sort(reaching);
-    const int32_t keeper = reaching.empty() ? spare + std::min(column, pivots) :  reaching[0].second;
+    const int32_t keeper = reaching.empty() ? spare + std::min(column, pivots) : reaching[0].second;
     for (size_t i = 1; i < reaching.size(); ++i) {
       const Rotation rotation{keeper * stride + column, reaching[i].second * stride + column, width - column};
       rotations.push_back(rotation);
       nonzero[rotation.zeroed] = 0;
-      for (int32_t j = 1; j <= rotation.later; ++j) nonzero[rotation.zeroed + j] = nonzero[rotation.keeper + j] |= nonzero[rotation.zeroed + j];
+      for (int32_t j = 1; j <= rotation.later; ++j)
+        nonzero[rotation.zeroed + j] = nonzero[rotation.keeper + j] |= nonzero[rotation.zeroed + j];
     }
     std::erase(open, keeper);
     if (column >= pivots) continue;

@@ -21,8 +21,13 @@ constexpr double kNegligibleSquares = 1e-300;
 class BlockFactoriser {
  public:
   BlockFactoriser(const Front& front, const FrontBatch& batch, const FrontWork& work, int64_t begin)
-      : front_(front), batch_(batch), sources_(work.sources), homes_(work.homes), begin_(begin),
-        count_(std::min(batch.block, batch.lanes - begin)), spare_(work.registers + front.entries() * batch.block) {
+      : front_(front),
+        batch_(batch),
+        sources_(work.sources),
+        homes_(work.homes),
+        begin_(begin),
+        count_(std::min(batch.block, batch.lanes - begin)),
+        spare_(work.registers + front.entries() * batch.block) {
     for (int64_t entry = 0; entry < front.entries(); ++entry) {
       sources_[entry] = nullptr;
       homes_[entry] = work.registers + entry * batch.block;
@@ -35,7 +40,8 @@ class BlockFactoriser {
     for (const Front::Rotation rotation : front.rotations) rotate(rotation);
     each_output(work.cells, [&](int32_t entry, double* to) HWY_ATTR {
       const double* from = sources_[entry];
-      if (from != to) each_vector(count_, [=](int64_t i) HWY_ATTR { store(from != nullptr ? load(from + i) : zeros(), to + i); });
+      if (from != to)
+        each_vector(count_, [=](int64_t i) HWY_ATTR { store(from != nullptr ? load(from + i) : zeros(), to + i); });
     });
   }
 
@@ -46,21 +52,25 @@ class BlockFactoriser {
   }
   template <class Visit>
   HWY_INLINE void each_pivot(Visit visit) const {
-    for (int32_t j = 0; j < front_.pivots; ++j) each_padded(homes_[front_.factor[front_.place(j, j)]], count_, splat(1), visit);
+    for (int32_t j = 0; j < front_.pivots; ++j)
+      each_padded(homes_[front_.factor[front_.place(j, j)]], count_, splat(1), visit);
   }
 
   void add_by_part(double* values) const {
     double* const totals = spare_;
     each_vector(count_, [=](int64_t i) HWY_ATTR { store(zeros(), totals + i); });
-    each_residual([=](int64_t i, Vec residual) HWY_ATTR { store(hn::MulAdd(splat(0.5) * residual, residual, load(totals + i)), totals + i); });
-    each_pivot([=](int64_t i, Vec pivot) HWY_ATTR { store(load(totals + i) + vector_log(hn::Abs(pivot)), totals + i); });
+    each_residual([=](int64_t i, Vec residual)
+                      HWY_ATTR { store(hn::MulAdd(splat(0.5) * residual, residual, load(totals + i)), totals + i); });
+    each_pivot([=](int64_t i, Vec pivot)
+                   HWY_ATTR { store(load(totals + i) + vector_log(hn::Abs(pivot)), totals + i); });
     for (int64_t i = 0; i < count_; ++i) values[batch_.parts[begin_ + i]] -= totals[i];
   }
 
  private:
   template <class Visit>
   HWY_INLINE void each_output(double* cells, Visit visit) const {
-    for (int64_t c = 0; c < std::ssize(front_.factor); ++c) visit(front_.factor[c], cells + batch_.first_factor + c * batch_.stride + begin_);
+    for (int64_t c = 0; c < std::ssize(front_.factor); ++c)
+      visit(front_.factor[c], cells + batch_.first_factor + c * batch_.stride + begin_);
     for (int64_t c = 0; c < std::ssize(front_.leftover_entries); ++c) {
       visit(front_.leftover_entries[c], cells + batch_.first_leftover + c * batch_.stride + begin_);
     }
@@ -135,7 +145,8 @@ class BlockFactoriser {
   double* const spare_;
 };
 
-HWY_FLATTEN void factorise_fronts(const Front& front, const FrontBatch& batch, const FrontWork& work, double* values, FrontTotals& totals) {
+HWY_FLATTEN void factorise_fronts(const Front& front, const FrontBatch& batch, const FrontWork& work, double* values,
+                                  FrontTotals& totals) {
   Vec smallest = splat(totals.smallest_pivot);
   Vec squares = zeros();
   LogSum logs;
@@ -175,7 +186,9 @@ struct Sum {
       high = hn::MulAdd(factor, value, high);
     }
   }
-  HWY_INLINE void add(Vec factor, const double* value, int64_t to_low) { add(factor, load(value), kExtended ? load(value + to_low) : zeros()); }
+  HWY_INLINE void add(Vec factor, const double* value, int64_t to_low) {
+    add(factor, load(value), kExtended ? load(value + to_low) : zeros());
+  }
 
   Vec high;
   Vec low;
@@ -209,8 +222,14 @@ template <bool kExtended>
 class BlockSolver {
  public:
   BlockSolver(const Front& front, const FrontBatch& batch, const FrontWork& work, int64_t begin)
-      : front_(front), batch_(batch), work_(work), begin_(begin), width_(front.width), count_(std::min(batch.block, batch.lanes - begin)),
-        row_(width_ * (width_ + 1)), table_(work.sources + row_) {
+      : front_(front),
+        batch_(batch),
+        work_(work),
+        begin_(begin),
+        width_(front.width),
+        count_(std::min(batch.block, batch.lanes - begin)),
+        row_(width_ * (width_ + 1)),
+        table_(work.sources + row_) {
     const BlockSlots slots(batch.moments, begin / batch.block, count_);
     for (int64_t j = front.pivots, slot = 0; j < width_; ++j) {
       for (int64_t k = j; k <= width_; ++k, ++slot) {
@@ -223,7 +242,8 @@ class BlockSolver {
         if (kExtended) slots.read(slot, work.cells + work.low, spare + work.low);
       }
     }
-    for (int32_t j = front.pivots - 1; j >= 0; --j) with_count(width_ - j - 1, [&](auto fixed) HWY_ATTR { solve_pivot<fixed>(j); });
+    for (int32_t j = front.pivots - 1; j >= 0; --j)
+      with_count(width_ - j - 1, [&](auto fixed) HWY_ATTR { solve_pivot<fixed>(j); });
   }
 
   HWY_INLINE Vec pull_back_rows() const {
@@ -239,7 +259,9 @@ class BlockSolver {
       const auto moves = front_.moves.begin() + front_.rows.start(row);
       if (std::count(moves, moves + std::ssize(columns), true) == 0) continue;
       const int64_t count = std::ssize(columns) - static_cast<int64_t>(columns.back() == width_);
-      with_count(count, [&](auto fixed) HWY_ATTR { magnification = hn::Max(magnification, pull_back_row<fixed>(row, count, seeds)); });
+      with_count(count, [&](auto fixed) HWY_ATTR {
+        magnification = hn::Max(magnification, pull_back_row<fixed>(row, count, seeds));
+      });
     }
     return magnification;
   }
@@ -307,11 +329,13 @@ class BlockSolver {
     const Pointers<kFixed> modes(count, table_ + count, [&](int64_t e) { return moment(columns[e], width_); });
     each_vector(count_, [=](int64_t i) HWY_ATTR {
       Vec residual = target != nullptr ? load(target + i) : zeros();
-      for (int64_t e = 0; e < entries.size(); ++e) residual = hn::NegMulAdd(load(entries[e] + i), load(modes[e] + i), residual);
+      for (int64_t e = 0; e < entries.size(); ++e)
+        residual = hn::NegMulAdd(load(entries[e] + i), load(modes[e] + i), residual);
       store(residual, residuals + i);
     });
     if (target != nullptr && front_.moves[first + count]) {
-      slots.add(first + count, work_.adjoints, spare, [=](int64_t i) HWY_ATTR { return hn::Neg(load(residuals + i) * load(seeds + i)); });
+      slots.add(first + count, work_.adjoints, spare,
+                [=](int64_t i) HWY_ATTR { return hn::Neg(load(residuals + i) * load(seeds + i)); });
     }
     Vec magnification = zeros();
     for (int64_t e = 0; e < count; ++e) {
@@ -321,7 +345,8 @@ class BlockSolver {
       slots.add(first + e, work_.adjoints, spare, [=](int64_t i) HWY_ATTR {
         Sum<kExtended> sum;
         for (int64_t l = 0; l < entries.size(); ++l) sum.add(load(entries[l] + i), known[l] + i, low);
-        return hn::MulSub(load(residuals + i), load(mode + i), kExtended ? sum.high + sum.low : sum.high) * load(seeds + i);
+        return hn::MulSub(load(residuals + i), load(mode + i), kExtended ? sum.high + sum.low : sum.high) *
+               load(seeds + i);
       });
       if (kExtended || count == 1) continue;
       const double* const variance = moment(columns[e], columns[e]);
@@ -381,7 +406,8 @@ HWY_EXPORT(factorise_fronts);
 HWY_EXPORT(solve_fronts);
 HWY_EXPORT(extended_dot);
 
-void factorise_fronts(const Front& front, const FrontBatch& batch, const FrontWork& work, double* values, FrontTotals& totals) {
+void factorise_fronts(const Front& front, const FrontBatch& batch, const FrontWork& work, double* values,
+                      FrontTotals& totals) {
   HWY_DYNAMIC_DISPATCH(factorise_fronts)(front, batch, work, values, totals);
 }
 

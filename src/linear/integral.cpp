@@ -15,7 +15,8 @@ constexpr int32_t kAlwaysDense = 8;
 
 class IntegralOperation final : public Operation {
  public:
-  explicit IntegralOperation(std::shared_ptr<const GaussianPlan> plan) : Operation("integral"), plan_(std::move(plan)) {}
+  explicit IntegralOperation(std::shared_ptr<const GaussianPlan> plan)
+      : Operation("integral"), plan_(std::move(plan)) {}
 
   const GaussianPlan& plan() const { return *plan_; }
 
@@ -51,7 +52,8 @@ void each_row(const std::vector<Entries>& pieces, int64_t rows, Visit visit) {
   for (int32_t row = 0; row < rows; ++row) {
     entries.clear();
     for (int32_t p = 0; p < std::ssize(pieces); ++p) {
-      for (int32_t& at = next[p]; at < std::ssize(pieces[p].rows) && pieces[p].rows[at] == row; ++at) entries.push_back({pieces[p].columns[at], p, at});
+      for (int32_t& at = next[p]; at < std::ssize(pieces[p].rows) && pieces[p].rows[at] == row; ++at)
+        entries.push_back({pieces[p].columns[at], p, at});
     }
     visit(row, entries);
   }
@@ -59,7 +61,8 @@ void each_row(const std::vector<Entries>& pieces, int64_t rows, Visit visit) {
 
 class Assembler {
  public:
-  Assembler(Pool& pool, const IntegralOptions& options) : pool_(pool), options_(options), plan_(std::make_shared<GaussianPlan>()) {
+  Assembler(Pool& pool, const IntegralOptions& options)
+      : pool_(pool), options_(options), plan_(std::make_shared<GaussianPlan>()) {
     plan_->latents = options.latents;
     plan_->columns = options.columns;
     plan_->kept = static_cast<int32_t>(std::ranges::count(options.kept, true));
@@ -113,14 +116,16 @@ class Assembler {
   void mark_tested(const Indices& parts) {
     if (std::ranges::count(options_.improper, true) == 0) return;
     std::vector<bool> improper_part(parts.size());
-    for (size_t column = 0; column < parts.size(); ++column) improper_part[parts[column]] = improper_part[parts[column]] || options_.improper[column];
+    for (size_t column = 0; column < parts.size(); ++column)
+      improper_part[parts[column]] = improper_part[parts[column]] || options_.improper[column];
     for (const int32_t part : parts) plan_->tested.push_back(improper_part[part]);
   }
 
   // The dense pieces' columns as they stand, and then the others.
   static Indices panel_columns(const Design& design) {
     Indices columns;
-    for (const DensePiece& piece : design.dense) columns.insert(columns.end(), piece.columns.begin(), piece.columns.end());
+    for (const DensePiece& piece : design.dense)
+      columns.insert(columns.end(), piece.columns.begin(), piece.columns.end());
     const Indices sparse = columns_of({design.rows, design.sparse, {}});
     columns.insert(columns.end(), sparse.begin(), sparse.end());
     return columns;
@@ -144,7 +149,9 @@ class Assembler {
       int32_t next = 0;
       for (const int32_t column : panel_columns(largest->design)) rank[column] = ++next;
     }
-    std::ranges::stable_sort(ordering_.rest, {}, [&](int32_t column) { return kept(column) ? std::pair(1, column) : std::pair(0, rank[column]); });
+    std::ranges::stable_sort(ordering_.rest, {}, [&](int32_t column) {
+      return kept(column) ? std::pair(1, column) : std::pair(0, rank[column]);
+    });
     position_ = elimination_positions(ordering_, options_.columns);
   }
 
@@ -172,7 +179,8 @@ class Assembler {
     int64_t entries = 0;
     for (const DensePiece& piece : design.dense) entries += piece.matrix.size();
     for (const Entries& piece : design.sparse) entries += piece.values.size();
-    if (lowest < first_root || 4 * entries < design.rows * width || (design.dense.empty() && design.rows <= width)) return false;
+    if (lowest < first_root || 4 * entries < design.rows * width || (design.dense.empty() && design.rows <= width))
+      return false;
 
     Expr matrix;
     Expr weight = group.weight;
@@ -191,8 +199,11 @@ class Assembler {
     weight = unrepeated(weight).size() == 1 ? unrepeated(weight) : weight;
     // A triangle that comes first is taken as R without arithmetic.
     const auto at = triangular ? 0 : std::ssize(plan_->panels);
-    plan_->panels.insert(plan_->panels.begin() + at, {.rows = design.rows, .width = width, .first_column = lowest - first_root,
-                                                       .weight_step = weight.size() == 1 ? 0 : 1, .triangular = triangular});
+    plan_->panels.insert(plan_->panels.begin() + at, {.rows = design.rows,
+                                                      .width = width,
+                                                      .first_column = lowest - first_root,
+                                                      .weight_step = weight.size() == 1 ? 0 : 1,
+                                                      .triangular = triangular});
     panel_operands_.insert(panel_operands_.begin() + 3 * at, {matrix, weight, target_of(group)});
     return true;
   }
@@ -253,13 +264,15 @@ class Assembler {
     std::vector<Indices> orders(operands_.size());
     std::vector<Factored> factors;
     for (size_t i = 0; i < operands_.size(); ++i) {
-      const bool worth_it = operands_[i].size() > kMaxLanes && operands_[i]->moves && parts.empty() && ordering_.steps.size() > 0;
+      const bool worth_it =
+          operands_[i].size() > kMaxLanes && operands_[i]->moves && parts.empty() && ordering_.steps.size() > 0;
       factors.push_back(worth_it ? factored(operands_[i]) : Factored{});
       if (worth_it && factors[i].common()) orders[i].resize(operands_[i].size());
     }
     plan_steps(*plan_, ordering_, std::move(rows_), moves_, parts, orders, pool_.memory);
     for (size_t i = 0; i < operands_.size(); ++i) {
-      if (!orders[i].empty()) operands_[i] = gather(factors[i].constant, std::move(orders[i])) * reshape(factors[i].source, {});
+      if (!orders[i].empty())
+        operands_[i] = gather(factors[i].constant, std::move(orders[i])) * reshape(factors[i].source, {});
     }
   }
 
@@ -267,7 +280,8 @@ class Assembler {
     Indices part_at(parts.size());
     for (size_t column = 0; column < parts.size(); ++column) part_at[position_[column]] = parts[column];
     Indices entry_parts;
-    for (int32_t row = 0; row < rows_.columns.size(); ++row) entry_parts.resize(rows_.columns.start(row + 1), part_at[rows_.columns[row][0]]);
+    for (int32_t row = 0; row < rows_.columns.size(); ++row)
+      entry_parts.resize(rows_.columns.start(row + 1), part_at[rows_.columns[row][0]]);
     const Lists entries = Lists::positions_by_key(entry_parts, plan_->parts);
     for (int32_t part = 0; part < plan_->parts; ++part) plan_->part_cells.add(picked(rows_.cells, entries[part]));
   }
@@ -297,8 +311,8 @@ const GaussianPlan* plan_of(Expr call) {
 }
 
 std::string plan_summary(const GaussianPlan& plan) {
-  return fmt::format("{} columns: {} sparse steps in {} batches, and a dense step of width {}", plan.columns, plan.steps.size(),
-                     plan.batches.size(), plan.root_columns.size());
+  return fmt::format("{} columns: {} sparse steps in {} batches, and a dense step of width {}", plan.columns,
+                     plan.steps.size(), plan.batches.size(), plan.root_columns.size());
 }
 
 }  // namespace bsm

@@ -22,7 +22,8 @@ Indices form_elements(Pool& pool, const Node& node, const GaussianForm& form, in
   Indices elements;
   for (int64_t event = 0; event < element_count(node.shape); event += length) {
     if (mask != nullptr && std::count(mask + event, mask + event + length, 0.0) == length) continue;
-    for (int64_t i = begin; i < end; ++i) elements.push_back(mask != nullptr && mask[event + i] == 0 ? -1 : static_cast<int32_t>(first + event + i));
+    for (int64_t i = begin; i < end; ++i)
+      elements.push_back(mask != nullptr && mask[event + i] == 0 ? -1 : static_cast<int32_t>(first + event + i));
   }
   return elements;
 }
@@ -31,7 +32,8 @@ Indices form_elements(Pool& pool, const Node& node, const GaussianForm& form, in
 
 std::vector<double> point_outside(const Graph& graph, const Names& block, const Values& at) {
   Values all = at;
-  for (const Node* member : find_latents(graph, block)) all[member->name] = Array(member->shape, Buffer(element_count(member->shape)));
+  for (const Node* member : find_latents(graph, block))
+    all[member->name] = Array(member->shape, Buffer(element_count(member->shape)));
   return graph.point(all);
 }
 
@@ -54,8 +56,10 @@ const std::vector<LinearBlock::Rows>& LinearBlock::row_forms() {
   for (const Node* node : analysis_->densities) {
     for (; rows != analysis_->rows.end() && rows->node == node; ++rows) {
       if (analysis_->is_member(*node)) continue;
-      std::vector<Affine> sides = affine_forms(pool.at(Ids{rows->form->location, rows->form->subject}), analysis_->member_inputs());
-      forms.push_back({&*rows, form_elements(pool, *node, *rows->form, first), std::move(sides[0]), std::move(sides[1])});
+      std::vector<Affine> sides =
+          affine_forms(pool.at(Ids{rows->form->location, rows->form->subject}), analysis_->member_inputs());
+      forms.push_back(
+          {&*rows, form_elements(pool, *node, *rows->form, first), std::move(sides[0]), std::move(sides[1])});
     }
     if (!analysis_->is_member(*node)) first += element_count(node->shape);
   }
@@ -84,7 +88,8 @@ Array LinearBlock::precision() {
   return at_point(over_rows([](const Rows& each) {
     const Node& node = *each.source->node;
     if (is_correlated(node)) {
-      refuse(Status::kStructureError, "correlated_noise", node.name, "the noise of '{}' is correlated, so its precision is not diagonal; apply it as an operator", node.name);
+      refuse(Status::kStructureError, "correlated_noise", node.name,
+             "the noise of '{}' is correlated, so its precision is not diagonal; apply it as an operator", node.name);
     }
     return square(each.source->group.weight);
   }));
@@ -99,7 +104,8 @@ Array LinearBlock::design() {
       if (side->design.empty()) continue;
       const Array part = at_point(dense_matrix(side->design, shape[1], [](int32_t column) { return column; }));
       for (int64_t row = 0; row < side->design.rows; ++row) {
-        for (int64_t j = 0; j < shape[1] && each.places[row] >= 0; ++j) matrix[each.places[row] * shape[1] + j] += sign * part[row * shape[1] + j];
+        for (int64_t j = 0; j < shape[1] && each.places[row] >= 0; ++j)
+          matrix[each.places[row] * shape[1] + j] += sign * part[row * shape[1] + j];
       }
     }
   }
@@ -117,8 +123,9 @@ Program LinearBlock::compile(Operator which) {
       const std::vector<double> places(each.places.begin(), each.places.end());
       const Expr own = where(less(pool.data(places), 0), 0, gather(by_row, each.places));
       const bool correlated = is_correlated(*each.source->node);
-      squares.push_back(sum(square(correlated ? whiten(pool.at(each.source->form->spread), reshape(own, each.subject.offset.shape()))
-                                              : own * each.source->group.weight)));
+      squares.push_back(
+          sum(square(correlated ? whiten(pool.at(each.source->form->spread), reshape(own, each.subject.offset.shape()))
+                                : own * each.source->group.weight)));
     }
     output = gradient({add_all(squares)}, {pool.number(0.5)}, {by_row})[0];
   } else {
@@ -129,7 +136,8 @@ Program LinearBlock::compile(Operator which) {
     if (which == Operator::kAdjoint) output = gradient({output}, {by_row}, {columns})[0];
   }
   Exprs inputs = graph_->latent_inputs();
-  inputs.insert(inputs.end(), {which == Operator::kDesign ? columns : by_row, which == Operator::kDesign ? by_row : columns});
+  inputs.insert(inputs.end(),
+                {which == Operator::kDesign ? columns : by_row, which == Operator::kDesign ? by_row : columns});
   Program program(pool, inputs, {output});
   std::ranges::copy(point_, program.inputs());
   return program;
@@ -145,14 +153,17 @@ void LinearBlock::apply(Operator which, const double* in, double* out) {
 
 Factorisation& LinearBlock::posterior() {
   if (!solver_) {
-    const Integral integral = integrate(graph_->pool, analysis_->groups([](const Node&) { return true; }), analysis_->options());
+    const Integral integral =
+        integrate(graph_->pool, analysis_->groups([](const Node&) { return true; }), analysis_->options());
     solver_ = solved_at(*graph_, integral, point_, true);
   }
   return solver_->kernel<Factorisation>();
 }
 
 Term LinearBlock::term(bool with_priors) {
-  return block_term(*analysis_, names_of(latents_), [&](const Node& node) { return with_priors || !analysis_->is_member(node); }, {}, point_);
+  return block_term(
+      *analysis_, names_of(latents_), [&](const Node& node) { return with_priors || !analysis_->is_member(node); }, {},
+      point_);
 }
 
 }  // namespace bsm

@@ -17,10 +17,20 @@ constexpr int64_t kWidestReduced = 128;
 
 class StepPlanner {
  public:
-  StepPlanner(GaussianPlan& plan, const Ordering& ordering, SparseRows rows, const std::vector<bool>& moves, MemoryLimit memory)
-      : plan_(plan), ordering_(ordering), rows_(std::move(rows)), moves_(moves), memory_(memory), inputs_(plan.operand_starts.back()),
-        originals_(rows_.columns.size()), root_(ordering.steps.size()), owner_(plan.columns, root_), newest_(root_ + 1, -1),
-        lowest_level_(root_ + 1), local_(plan.columns + 1){
+  StepPlanner(GaussianPlan& plan, const Ordering& ordering, SparseRows rows, const std::vector<bool>& moves,
+              MemoryLimit memory)
+      : plan_(plan),
+        ordering_(ordering),
+        rows_(std::move(rows)),
+        moves_(moves),
+        memory_(memory),
+        inputs_(plan.operand_starts.back()),
+        originals_(rows_.columns.size()),
+        root_(ordering.steps.size()),
+        owner_(plan.columns, root_),
+        newest_(root_ + 1, -1),
+        lowest_level_(root_ + 1),
+        local_(plan.columns + 1) {
     for (int32_t owner = 0; owner < root_; ++owner) {
       for (const int32_t column : ordering.steps[owner].first(ordering.pivots[owner])) {
         owner_[column_at_.size()] = owner;
@@ -105,7 +115,8 @@ class StepPlanner {
     const int32_t level = add_step(owner, rows, pivots, reduced, lowest_level_[owner]);
     last_step_.push_back(static_cast<int32_t>(steps_.size()) - 1);
     // The backward pass needs the separator's covariance, even if no row is left over for it.
-    if (pivots < width) lowest_level_[owner_[columns[pivots]]] = std::max(lowest_level_[owner_[columns[pivots]]], level + 1);
+    if (pivots < width)
+      lowest_level_[owner_[columns[pivots]]] = std::max(lowest_level_[owner_[columns[pivots]]], level + 1);
   }
 
   const Front& front_for(std::span<const int32_t> rows, int32_t width, int32_t pivots, int32_t reduced, int32_t level) {
@@ -113,7 +124,8 @@ class StepPlanner {
     for (const int32_t row : rows) {
       const auto cells = rows_.cells_of(row);
       for (size_t e = 0; e < cells.size(); ++e) {
-        shape_.push_back(2 * local_[rows_.columns[row][e]] + static_cast<int32_t>(row < originals_ && moves_[cells[e]]));
+        shape_.push_back(2 * local_[rows_.columns[row][e]] +
+                         static_cast<int32_t>(row < originals_ && moves_[cells[e]]));
       }
       shape_.push_back(-1);
     }
@@ -179,7 +191,8 @@ class StepPlanner {
       }
     }
     for (const int32_t row : rows_sent_to(root_)) {
-      for (int32_t entry = rows_.columns.start(row); entry < rows_.columns.start(row + 1); ++entry) move(rows_.cells[entry]);
+      for (int32_t entry = rows_.columns.start(row); entry < rows_.columns.start(row + 1); ++entry)
+        move(rows_.cells[entry]);
     }
     for (size_t operand = 0; operand < orders.size(); ++operand) {
       if (!orders[operand].empty()) orders[operand].resize(starts[operand + 1] - starts[operand]);
@@ -188,8 +201,11 @@ class StepPlanner {
 
   // Along a chain's stretches, every batch reads the same boundaries.
   void note_moments_at_hand(FrontBatch& batch, const FrontBatch& before) const {
-    if (batch.front != before.front || batch.lanes > before.lanes || before.lanes > before.block || batch.block != before.block) return;
-    for (int64_t slot = 0; slot < batch.moments.slots(); ++slot) batch.moments_at_hand.push_back(batch.moments.lists_the_same(before.moments, slot, batch.lanes));
+    if (batch.front != before.front || batch.lanes > before.lanes || before.lanes > before.block ||
+        batch.block != before.block)
+      return;
+    for (int64_t slot = 0; slot < batch.moments.slots(); ++slot)
+      batch.moments_at_hand.push_back(batch.moments.lists_the_same(before.moments, slot, batch.lanes));
   }
 
   void lay_out(const std::vector<Batches::Batch>& batches) {
@@ -231,7 +247,8 @@ class StepPlanner {
       const Front& front = plan_.fronts[batch.front];
       int32_t last_reader = number;
       for (const int32_t step : batches[number].steps) {
-        for (int32_t i = 0; i < front.leftovers.size(); ++i) last_reader = std::max(last_reader, reader[steps_[step].first_leftover + i]);
+        for (int32_t i = 0; i < front.leftovers.size(); ++i)
+          last_reader = std::max(last_reader, reader[steps_[step].first_leftover + i]);
       }
       batch.first_leftover = cells.borrow(std::ssize(front.leftover_entries) * batch.stride, number, last_reader);
       for (const int32_t step : batches[number].steps) {
@@ -256,28 +273,33 @@ class StepPlanner {
     }
     for (int32_t number = count - 1; number >= 0; --number) {
       FrontBatch& batch = plan_.batches[number];
-      batch.first_moment = cells.borrow(plan_.fronts[batch.front].places() * batch.stride, 2 * count - number, 2 * count - last_reader[number]);
+      batch.first_moment = cells.borrow(plan_.fronts[batch.front].places() * batch.stride, 2 * count - number,
+                                        2 * count - last_reader[number]);
     }
   }
 
-  // The cell of the covariance of two positions, the first no later; or of the first one's mode, if the second is the target.
+  // The cell of the covariance of two positions, the first no later; or of the first one's mode, if the second is the
+  // target.
   int32_t moment_cell(int32_t first, int32_t second) const {
     if (first >= first_root_) {
       const int64_t row = first - first_root_;
       if (second == plan_.columns) return static_cast<int32_t>(plan_.root_modes + row);
-      return static_cast<int32_t>(plan_.root_covariance + row * padded_stride(plan_.columns - first_root_) + second - first_root_);
+      return static_cast<int32_t>(plan_.root_covariance + row * padded_stride(plan_.columns - first_root_) + second -
+                                  first_root_);
     }
     const std::span<const int32_t> columns = positions_[owner_[first]];
     const Step& step = steps_[last_step_[owner_[first]]];
     const FrontBatch& batch = plan_.batches[step.batch];
     const auto column = static_cast<int32_t>(std::ranges::lower_bound(columns, second) - columns.begin());
-    return static_cast<int32_t>(batch.first_moment + plan_.fronts[batch.front].place(first - columns[0], column) * batch.stride + step.lane);
+    return static_cast<int32_t>(batch.first_moment +
+                                plan_.fronts[batch.front].place(first - columns[0], column) * batch.stride + step.lane);
   }
 
   void connect(FrontBatch& batch, std::span<const int32_t> members, const Indices& column_parts) const {
     const Front& front = plan_.fronts[batch.front];
     batch.entries = AccessTable(batch.lanes, batch.block, [&](int64_t lane, Indices& cells) {
-      for (const int32_t row : step_rows_[members[lane]]) std::ranges::copy(rows_.cells_of(row), std::back_inserter(cells));
+      for (const int32_t row : step_rows_[members[lane]])
+        std::ranges::copy(rows_.cells_of(row), std::back_inserter(cells));
     });
     for (const int32_t step : column_parts.empty() ? members.first(0) : members) {
       batch.parts.push_back(column_parts[ordering_.steps[steps_[step].owner][0]]);
@@ -334,7 +356,8 @@ class StepPlanner {
 
 double GaussianPlan::doubles_needed() const {
   const int64_t width = std::ssize(root_columns);
-  return static_cast<double>(2 * cell_count + operand_starts.back()) + Triangle::doubles_needed(width) + Inverse::doubles_needed(width);
+  return static_cast<double>(2 * cell_count + operand_starts.back()) + Triangle::doubles_needed(width) +
+         Inverse::doubles_needed(width);
 }
 
 Indices elimination_positions(const Ordering& ordering, int32_t columns) {

@@ -1,5 +1,5 @@
-// How the integral  log int exp(-|A x - b|^2 / 2) dx  is taken for one pattern of A: batches of sparse steps, and then one
-// dense step, the root. A dense block is a plan with only the root.
+// How the integral  log int exp(-|A x - b|^2 / 2) dx  is taken for one pattern of A: batches of sparse steps, and then
+// one dense step, the root. A dense block is a plan with only the root.
 #pragma once
 
 #include <vector>
@@ -16,7 +16,9 @@ struct SparseRows {
   Lists columns;
   Indices cells;  // of each entry
 
-  std::span<const int32_t> cells_of(int32_t row) const { return std::span(cells).subspan(columns.start(row), columns[row].size()); }
+  std::span<const int32_t> cells_of(int32_t row) const {
+    return std::span(cells).subspan(columns.start(row), columns[row].size());
+  }
 };
 
 struct GaussianPlan {
@@ -52,7 +54,7 @@ struct GaussianPlan {
   std::vector<Step> steps;
 
   Indices root_columns;
-  SparseRows root_rows;     // over the root's own columns, by their first
+  SparseRows root_rows;  // over the root's own columns, by their first
   Indices moving_root_rows;
 
   size_t sparse_operands() const { return operand_starts.size() - 1; }

@@ -12,7 +12,9 @@ namespace bsm {
 namespace {
 
 // Where each column of the block lies in a point over all latents.
-Indices block_places(const BlockAnalysis& block) { return columns_among(block.options().latents, block.graph.latents()); }
+Indices block_places(const BlockAnalysis& block) {
+  return columns_among(block.options().latents, block.graph.latents());
+}
 
 // In the member's shape; for a chain, of each step alone.
 Exprs moments_of(Pool& pool, const Node& member, double flat_deviation) {
@@ -23,7 +25,9 @@ Exprs moments_of(Pool& pool, const Node& member, double flat_deviation) {
   if (family.is("multi_normal")) moments = {arguments[0], map(Fn::kSqrt, {diagonal(arguments[1])})};
   if (family.is("multi_normal_cholesky")) moments = {arguments[0], map(Fn::kSqrt, {sum_last(square(arguments[1]))})};
   if (family.is("ar1") && element_count(member.shape) > 0) {
-    const auto chain = [&](size_t start) { return concat({reshape(arguments[start], joined(arguments[start].shape(), {1})), arguments[start + 2]}); };
+    const auto chain = [&](size_t start) {
+      return concat({reshape(arguments[start], joined(arguments[start].shape(), {1})), arguments[start + 2]});
+    };
     moments = {chain(0), chain(1)};
   }
   for (Expr& moment : moments) moment = broadcast(moment, member.shape);
@@ -35,7 +39,8 @@ constexpr int kMostRedraws = 30;
 
 class Prober {
  public:
-  Prober(const BlockAnalysis& block, const ProbeOptions& options) : block_(block), options_(options), places_(block_places(block)), random_(options.seed) {
+  Prober(const BlockAnalysis& block, const ProbeOptions& options)
+      : block_(block), options_(options), places_(block_places(block)), random_(options.seed) {
     Pool& pool = block.graph.pool;
     const Exprs members = block.member_inputs();
     Exprs flat;
@@ -50,8 +55,11 @@ class Prober {
         // A proof holds at every point, so it leaves only that to look at.
         if (!rows.claimed) continue;
         const Affine form = affine_forms({side}, members, block.trusts_user_functions)[0];
-        const auto applied = [&](bool absolute) { return form.design.empty() ? filled(pool, side.shape(), 0) : apply(form.design, x, absolute); };
-        outputs.insert(outputs.end(), {side, form.offset, applied(false), applied(true), pool.at(rows.form->deviation)});
+        const auto applied = [&](bool absolute) {
+          return form.design.empty() ? filled(pool, side.shape(), 0) : apply(form.design, x, absolute);
+        };
+        outputs.insert(outputs.end(),
+                       {side, form.offset, applied(false), applied(true), pool.at(rows.form->deviation)});
       }
     }
     program_ = Program(pool, block.graph.latent_inputs(), outputs);
@@ -60,7 +68,8 @@ class Prober {
   std::vector<double> run() {
     std::vector<double> departures;
     for (const std::vector<double>& point : options_.points) probe_point(point, departures);
-    const std::vector<double> first = options_.points.empty() ? std::vector<double>(program_.input_size(), 1) : options_.points[0];
+    const std::vector<double> first =
+        options_.points.empty() ? std::vector<double>(program_.input_size(), 1) : options_.points[0];
     for (int64_t done = 0, redraws = 0; done < options_.draws;) {
       try {
         probe_point(draw_from_priors(block_.graph, first, random_), departures);
@@ -89,7 +98,8 @@ class Prober {
     for (size_t k = 0; k < (block_.claimed() ? found.size() : 1); ++k) {
       const double scale = options_.scales[k];
       for (int about_mean = 0; about_mean < (centred || !block_.claimed() ? 1 : 2); ++about_mean) {
-        for (size_t j = 0; j < places_.size(); ++j) point[places_[j]] = about_mean * prior.mean[j] + scale * prior.deviation[j] * random_.normal();
+        for (size_t j = 0; j < places_.size(); ++j)
+          point[places_[j]] = about_mean * prior.mean[j] + scale * prior.deviation[j] * random_.normal();
         program_.run(point.data());
         for (const Side& side : sides_) found[k] = std::max(found[k], judge(side, scale));
       }
@@ -101,7 +111,9 @@ class Prober {
     const std::string& name = side.node->name;
     const auto output = [&](size_t which) { return program_.output(side.first_output + which); };
     const auto require_finite = [&](bool finite) {
-      if (!finite) refuse(Status::kStructureError, "not_affine", name, "the prediction of '{}' is not finite at a probe of scale {}", name, scale);
+      if (!finite)
+        refuse(Status::kStructureError, "not_affine", name,
+               "the prediction of '{}' is not finite at a probe of scale {}", name, scale);
     };
     require_finite(output(0)[0] == 0);
     double largest = 0;
@@ -114,8 +126,10 @@ class Prober {
       const double relative = miss > 1e4 * roundoff ? miss / std::abs(value - origin) : 0;
       largest = std::max(largest, relative);
       if (relative > options_.rtol || (miss > 1e2 * roundoff && miss > 1e-3 * std::abs(output(5)[i]))) {
-        refuse(Status::kStructureError, "not_affine", name, "'{}' is not affine in the block: at a probe of scale {}, a user function makes "
-               "it miss by {:.3g}, in a change of {:.3g}", name, scale, miss, value - origin);
+        refuse(Status::kStructureError, "not_affine", name,
+               "'{}' is not affine in the block: at a probe of scale {}, a user function makes "
+               "it miss by {:.3g}, in a change of {:.3g}",
+               name, scale, miss, value - origin);
       }
     }
     return largest;
@@ -131,19 +145,23 @@ class Prober {
 
 }  // namespace
 
-std::vector<double> probe_affinity(const BlockAnalysis& block, const ProbeOptions& options) { return Prober(block, options).run(); }
+std::vector<double> probe_affinity(const BlockAnalysis& block, const ProbeOptions& options) {
+  return Prober(block, options).run();
+}
 
 PriorMoments prior_moments(const BlockAnalysis& block, std::vector<double> point, double flat_deviation) {
   const Indices places = block_places(block);
   const Exprs inputs = block.graph.latent_inputs();
   PriorMoments prior;
   for (const Node* member : block.members) {
-    const std::vector<Array> moments = evaluate(inputs, point.data(), moments_of(block.graph.pool, *member, flat_deviation));
+    const std::vector<Array> moments =
+        evaluate(inputs, point.data(), moments_of(block.graph.pool, *member, flat_deviation));
     const int64_t steps = member->family->is("ar1") ? member->shape.back() : 1;
     for (int64_t i = 0; i < moments[0].size(); ++i) {
       // Past a chain's first step, the first moment is the coefficient.
       const bool follows = i % steps > 0;
-      prior.deviation.push_back(follows ? std::hypot(moments[0][i] * prior.deviation.back(), moments[1][i]) : moments[1][i]);
+      prior.deviation.push_back(follows ? std::hypot(moments[0][i] * prior.deviation.back(), moments[1][i])
+                                        : moments[1][i]);
       prior.mean.push_back(follows ? moments[0][i] * prior.mean.back() : moments[0][i]);
       point[places[prior.mean.size() - 1]] = prior.mean.back();
     }

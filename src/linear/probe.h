@@ -15,8 +15,8 @@ struct ProbeOptions {
   std::vector<double> scales{kDefaultScales.begin(), kDefaultScales.end()};
   double rtol = kDefaultRelativeTolerance;
   int64_t seed = 0;
-  // Points over all the graph's latents, whose block is ignored; then this many more, with the outside latents drawn from
-  // their priors.
+  // Points over all the graph's latents, whose block is ignored; then this many more, with the outside latents drawn
+  // from their priors.
   std::vector<std::vector<double>> points{};
   int64_t draws = 2;
 };
@@ -28,7 +28,8 @@ struct PriorMoments {
   std::vector<double> mean;
   std::vector<double> deviation;
 };
-// By column, at a point over all latents, with each member's parents in the block at their means. A flat one has mean 0.
+// By column, at a point over all latents, with each member's parents in the block at their means. A flat one has mean
+// 0.
 PriorMoments prior_moments(const BlockAnalysis& block, std::vector<double> point, double flat_deviation);
 
 }  // namespace bsm

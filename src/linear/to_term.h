@@ -13,14 +13,16 @@ namespace bsm {
 double sum_at_point(const Graph& graph, Ids terms, std::vector<Check> checks, const std::vector<double>& point);
 
 // The integral, factorised at a point. An unconstrained direction is a StructureError.
-std::unique_ptr<CallRunner> solved_at(const Graph& graph, const Integral& integral, const std::vector<double>& point, bool with_moments);
+std::unique_ptr<CallRunner> solved_at(const Graph& graph, const Integral& integral, const std::vector<double>& point,
+                                      bool with_moments);
 
 // The `wanted` densities of the block and the other `terms`, as a term over the members that are `kept`.
-Term block_term(const BlockAnalysis& block, const Names& kept, const std::function<bool(const Node&)>& wanted, Ids terms,
-                const std::vector<double>& point);
+Term block_term(const BlockAnalysis& block, const Names& kept, const std::function<bool(const Node&)>& wanted,
+                Ids terms, const std::vector<double>& point);
 
 // The graph's density as a term over `globals`. The latents in `at` are held there; all others are integrated out. The
-// priors of the globals and of the held latents are left out, so that they count once in a campaign. Takes a working copy.
+// priors of the globals and of the held latents are left out, so that they count once in a campaign. Takes a working
+// copy.
 Term epoch_term(const Graph& graph, const Names& globals, const Values& at);
 
 // A graph that nothing has been taken out of, with the term as one more density.

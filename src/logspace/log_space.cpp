@@ -15,8 +15,9 @@ void require_positive_data(Pool& pool, const Node& node) {
   const Array* mask = node.mask >= 0 ? &pool.value(node.mask) : nullptr;
   for (int64_t i = 0; i < data.size(); ++i) {
     if (data[i] > 0 || (mask != nullptr && (*mask)[i] == 0)) continue;
-    refuse(Status::kNotLogLinear, "data_not_positive", node.name, "{} is {}, which has no logarithm; mask it with 'where {} > 0'",
-           element_text(node.name, node.shape, i), data[i], node.name);
+    refuse(Status::kNotLogLinear, "data_not_positive", node.name,
+           "{} is {}, which has no logarithm; mask it with 'where {} > 0'", element_text(node.name, node.shape, i),
+           data[i], node.name);
   }
 }
 
@@ -27,7 +28,8 @@ double take_to_log_space(Graph& graph, Node& node, const NodeInLogSpace& read) {
   const Expr data = pool.at(node.value);
   const Expr mask = pool.at(node.mask);
   const double log_jacobian = -value_of(sum(mask ? where(mask, log(data), 0) : log(data)))[0];
-  node.value = broadcast(read.reading.fractional >= 0 ? multiplicative_log_data(data, read.scale) : log(data), node.shape).id;
+  node.value =
+      broadcast(read.reading.fractional >= 0 ? multiplicative_log_data(data, read.scale) : log(data), node.shape).id;
   set_density(pool, node, find_family("normal"), {read.location, read.scale}, mask);
   settle_constant_checks(pool, node);
   // As a constraint, since `observe` would name data that the user does not have.
@@ -69,8 +71,11 @@ GraphPtr log_space(const GraphPtr& graph, const LogSpaceOptions& options, Memory
   if (options.add_jacobian) {
     const Id value = result.pool.number(log_jacobian).id;
     const std::string name = result.unused_name("log_jacobian");
-    result.nodes.push_back({.name = name, .kind = NodeKind::kFactor, .value = value,
-                            .text = fmt::format("factor {} = {}", name, spelled(result.pool, value)), .terms = {value}});
+    result.nodes.push_back({.name = name,
+                            .kind = NodeKind::kFactor,
+                            .value = value,
+                            .text = fmt::format("factor {} = {}", name, spelled(result.pool, value)),
+                            .terms = {value}});
   }
   const auto again = [options](const GraphPtr& other, MemoryLimit limit) { return log_space(other, options, limit); };
   return reduce_like(share_transformed(std::move(result), *source, again), *graph, memory);

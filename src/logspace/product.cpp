@@ -22,14 +22,16 @@ class ProductReader {
     for (const Node& node : graph.nodes) {
       if (!node.is_latent()) continue;
       const Support support = node.family->support;
-      if (support == Support::kPositive || support == Support::kNonNegative || support == Support::kUnitInterval || support == Support::kSimplex) {
+      if (support == Support::kPositive || support == Support::kNonNegative || support == Support::kUnitInterval ||
+          support == Support::kSimplex) {
         positive_latents_.insert(node.value);
       }
     }
   }
 
   std::vector<Product> run(const Exprs& roots) {
-    for (const Expr node : pool_.at(pool_.reachable(ids_of(roots), [&](Id id) { return !pool_[id].moves; }))) products_[node.id] = read(node);
+    for (const Expr node : pool_.at(pool_.reachable(ids_of(roots), [&](Id id) { return !pool_[id].moves; })))
+      products_[node.id] = read(node);
     std::vector<Product> result;
     for (const Expr root : roots) result.push_back(products_.at(root.id));
     return result;
@@ -38,12 +40,17 @@ class ProductReader {
  private:
   const Product& operand(Expr node, size_t index) const { return products_.at(node->inputs[index]); }
   bool is_positive(Id id) const { return !products_.at(id).rest && never_negative(products_.at(id).constant); }
-  Product opaque(Expr node, bool positive) const { return positive ? Product{one_, log(node), {}} : Product{one_, {}, node}; }
+  Product opaque(Expr node, bool positive) const {
+    return positive ? Product{one_, log(node), {}} : Product{one_, {}, node};
+  }
 
   Product rearranged(Expr node) const {
-    const auto moved = [&](Expr part) { return part && part.size() > 1 ? rebuild(node, {broadcast(part, node.input(0).shape())}) : part; };
+    const auto moved = [&](Expr part) {
+      return part && part.size() > 1 ? rebuild(node, {broadcast(part, node.input(0).shape())}) : part;
+    };
     const Product& inner = operand(node, 0);
-    return node->kind == Kind::kBroadcast ? inner : Product{moved(inner.constant), moved(inner.exponent), moved(inner.rest)};
+    return node->kind == Kind::kBroadcast ? inner
+                                          : Product{moved(inner.constant), moved(inner.exponent), moved(inner.rest)};
   }
 
   Product raised(Expr node, Expr power) const {
@@ -71,11 +78,13 @@ class ProductReader {
         return raised(node, node.input(1));
       case Fn::kMultiply: {
         const Product& second = operand(node, 1);
-        return {first.constant * second.constant, add_all({first.exponent, second.exponent}), times_or_null(first.rest, second.rest)};
+        return {first.constant * second.constant, add_all({first.exponent, second.exponent}),
+                times_or_null(first.rest, second.rest)};
       }
       case Fn::kDivide: {
         const Product& second = operand(node, 1);
-        return {first.constant / second.constant, add_all({first.exponent, second.exponent ? -second.exponent : Expr{}}),
+        return {first.constant / second.constant,
+                add_all({first.exponent, second.exponent ? -second.exponent : Expr{}}),
                 times_or_null(first.rest, second.rest ? 1 / second.rest : Expr{})};
       }
       case Fn::kWhere:

@@ -17,12 +17,18 @@ constexpr int kJointProbes = 6;
 NodeInLogSpace skipped(const char* reason, std::string why) { return {{"skipped", reason, std::move(why)}}; }
 
 NodeInLogSpace not_positive() { return skipped("prediction_not_positive", "its prediction is not positive"); }
-NodeInLogSpace neither() { return skipped("noise_neither", "its noise is neither additive nor a fixed fraction of its prediction"); }
+NodeInLogSpace neither() {
+  return skipped("noise_neither", "its noise is neither additive nor a fixed fraction of its prediction");
+}
 
 class NormalReader {
  public:
   NormalReader(const Graph& graph, const Node& node)
-      : graph_(graph), pool_(graph.pool), node_(node), location_(pool_.at(node.arguments[0])), scale_(pool_.at(node.arguments[1])),
+      : graph_(graph),
+        pool_(graph.pool),
+        node_(node),
+        location_(pool_.at(node.arguments[0])),
+        scale_(pool_.at(node.arguments[1])),
         mask_(node.mask >= 0 ? &pool_.value(node.mask) : nullptr) {}
 
   NodeInLogSpace run() {
@@ -48,7 +54,9 @@ class NormalReader {
     all_kept(fractional, [&](double value) { return (largest = std::max(largest, value)) > 0; });
     // The slack is for the rounding of the ratio itself.
     if (largest > kFirstOrderMaxFractional * (1 + 8 * kEpsilon)) {
-      return skipped("fractional_too_large", fmt::format("its fractional noise {:.6g} is above {}, where first order stops holding", largest, kFirstOrderMaxFractional));
+      return skipped("fractional_too_large",
+                     fmt::format("its fractional noise {:.6g} is above {}, where first order stops holding", largest,
+                                 kFirstOrderMaxFractional));
     }
     fractional = simplest(fractional);
     return {{"multiplicative", "", "", broadcast(fractional, node_.shape).id}, location.logarithm(), fractional};
@@ -127,7 +135,9 @@ class NormalReader {
           }
         }
         informative += static_cast<int>(in_range);
-        if (!in_range) std::ranges::transform(point, point.begin(), [](double value) { return value == std::floor(value) ? value : value / 100; });
+        if (!in_range)
+          std::ranges::transform(point, point.begin(),
+                                 [](double value) { return value == std::floor(value) ? value : value / 100; });
       }
     }
     return std::nullopt;
@@ -145,7 +155,8 @@ class NormalReader {
 }  // namespace
 
 NodeInLogSpace read_in_log_space(const Graph& graph, const Node& node) {
-  if (node.family->is("lognormal")) return {{"lognormal", "", ""}, graph.pool.at(node.arguments[0]), graph.pool.at(node.arguments[1])};
+  if (node.family->is("lognormal"))
+    return {{"lognormal", "", ""}, graph.pool.at(node.arguments[0]), graph.pool.at(node.arguments[1])};
   if (node.family->is("normal")) return NormalReader(graph, node).run();
   return skipped("not_gaussian_family", fmt::format("it is {}, neither normal nor lognormal", node.family->name));
 }

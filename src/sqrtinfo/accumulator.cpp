@@ -16,13 +16,17 @@ constexpr double kLargestEntry = 1e140;
 [[noreturn]] void refuse_range(std::span<const Variable> latents, int64_t column, double size) {
   const auto [name, element] = element_at(latents, column);
   refuse(Status::kStructureError, std::isfinite(size) ? "out_of_range" : "not_finite", name,
-         "the {} has entries of size {}; an accumulator takes columns from 1e-140 to 1e140", name.empty() ? "target" : "column of " + element, size);
+         "the {} has entries of size {}; an accumulator takes columns from 1e-140 to 1e140",
+         name.empty() ? "target" : "column of " + element, size);
 }
 
 }  // namespace
 
 Accumulator::Accumulator(std::vector<Variable> latents)
-    : latents_(make_term(std::move(latents), {}, {}, 0).latents), triangle_(total_size(latents_)), squares_(width()), largest_(width()),
+    : latents_(make_term(std::move(latents), {}, {}, 0).latents),
+      triangle_(total_size(latents_)),
+      squares_(width()),
+      largest_(width()),
       incoming_(width() + 1) {
   columns_.reserve(width());
 }
@@ -38,13 +42,15 @@ void Accumulator::find_columns(const Term& term) {
       first += element_count(latents_[at].shape);
       if (++at == latents_.size()) at = first = 0;
     }
-    for (int64_t i = 0, count = element_count(latent.shape); i < count; ++i) columns_.push_back(static_cast<int32_t>(first + i));
+    for (int64_t i = 0, count = element_count(latent.shape); i < count; ++i)
+      columns_.push_back(static_cast<int32_t>(first + i));
   }
 }
 
 void Accumulator::add_offset(double offset) {
   const double total = offset_ + offset;
-  if (std::isfinite(total)) offset_lost_ += std::abs(offset_) > std::abs(offset) ? (offset_ - total) + offset : (offset - total) + offset_;
+  if (std::isfinite(total))
+    offset_lost_ += std::abs(offset_) > std::abs(offset) ? (offset_ - total) + offset : (offset - total) + offset_;
   offset_ = total;
 }
 

@@ -38,7 +38,8 @@ Term combine(const Term& first, const Term& second) {
   }
   std::vector<double> norms = first.column_norms;
   norms.resize(total_size(latents));
-  for (int64_t j = 0; j < second.width(); ++j) norms[columns[j]] = std::hypot(norms[columns[j]], second.column_norms[j]);
+  for (int64_t j = 0; j < second.width(); ++j)
+    norms[columns[j]] = std::hypot(norms[columns[j]], second.column_norms[j]);
   Stack stack(std::move(norms), first.rows() + second.rows());
   stack.add(first, iota(first.width()));
   stack.add(second, columns);
@@ -49,7 +50,8 @@ Term combine(const Term& first, const Term& second) {
 Term marginalise(const Term& term, const Names& block) {
   std::set<std::string_view> wanted;
   for (const std::string& name : block) {
-    if (!wanted.insert(name).second) refuse(Status::kStructureError, "repeated_name", name, "'{}' is named twice", name);
+    if (!wanted.insert(name).second)
+      refuse(Status::kStructureError, "repeated_name", name, "'{}' is named twice", name);
   }
   std::vector<Variable> order;
   std::vector<Variable> kept;

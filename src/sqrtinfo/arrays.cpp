@@ -40,7 +40,8 @@ Matrix transposed(const Matrix& matrix) {
 
 Matrix product(const Matrix& left, const Matrix& right) {
   Matrix result(left.rows, right.columns);
-  multiply({left.entries.data()}, {right.entries.data()}, left.rows, left.columns, right.columns, 0, result.entries.data());
+  multiply({left.entries.data()}, {right.entries.data()}, left.rows, left.columns, right.columns, 0,
+           result.entries.data());
   return result;
 }
 
@@ -73,22 +74,28 @@ struct Factorised {
     // Were the residual folded into the offset, the caller's adjoints could not say how it couples to the directions
     // that the factor lacks.
     Triangle& triangle = stack.finish();
-    if (residual_row >= 0) std::swap(triangle.row(residual_row)[term.width()], triangle.row(term.width())[term.width()]);
+    if (residual_row >= 0)
+      std::swap(triangle.row(residual_row)[term.width()], triangle.row(term.width())[term.width()]);
   }
 
   Stack stack;
   int64_t residual_row;
 };
 
-// S for a retained factor R of full rank:  R Sxz = adj z + adj offset z,  and  R Sxx = adj R - z Szx  above the diagonal.
+// S for a retained factor R of full rank:  R Sxz = adj z + adj offset z,  and  R Sxx = adj R - z Szx  above the
+// diagonal.
 Matrix full_rank_weights(const Term& retained, const TermAdjoint& adjoint) {
   const int64_t n = retained.width();
   const Matrix factor = tabulate(n, n, [&](int64_t i, int64_t j) { return retained.factor[i * n + j]; });
-  const Matrix cross = solved(
-      factor, tabulate(n, 1, [&](int64_t i, int64_t) { return adjoint.target[i] + adjoint.offset * retained.target[i]; }));
-  const Matrix upper = product(tabulate(n, n, [&](int64_t i, int64_t j) {
-                                 return j < i ? 0 : adjoint.factor[i * n + j] - retained.target[i] * cross(j, 0);
-                               }), transposed(factor));
+  const Matrix cross = solved(factor, tabulate(n, 1, [&](int64_t i, int64_t) {
+                                return adjoint.target[i] + adjoint.offset * retained.target[i];
+                              }));
+  const Matrix upper =
+      product(tabulate(n, n,
+                       [&](int64_t i, int64_t j) {
+                         return j < i ? 0 : adjoint.factor[i * n + j] - retained.target[i] * cross(j, 0);
+                       }),
+              transposed(factor));
   const Matrix symmetric = tabulate(n, n, [&](int64_t i, int64_t j) { return upper(std::min(i, j), std::max(i, j)); });
   const Matrix inner = solved(factor, transposed(solved(factor, symmetric)));
   return tabulate(n + 1, n + 1, [&](int64_t i, int64_t j) {
@@ -131,18 +138,21 @@ TermAdjoint pull_back_arrays(const Term& term, int64_t block, const TermAdjoint&
   Stack& stack = factorised.stack;
   stack.require_constrained(block, term.latents);
   const Term remainder = stack.remainder(block, {});
-  const Matrix weights = factorised.residual_row < 0 ? full_rank_weights(remainder, retained)
-                                                     : deficient_weights(remainder, retained, factorised.residual_row - block);
+  const Matrix weights = factorised.residual_row < 0
+                             ? full_rank_weights(remainder, retained)
+                             : deficient_weights(remainder, retained, factorised.residual_row - block);
 
   const Triangle& triangle = stack.finish();
   const auto factor = [&](int64_t i, int64_t j) { return triangle.row(i)[j] / (j < width ? stack.scale(j) : 1); };
   const Matrix leading = tabulate(block, block, factor);
-  const Matrix coupling = solved(leading, tabulate(block, rest, [&](int64_t i, int64_t j) { return factor(i, block + j); }));
+  const Matrix coupling =
+      solved(leading, tabulate(block, rest, [&](int64_t i, int64_t j) { return factor(i, block + j); }));
   const auto input = [&](int64_t i, int64_t j) { return j < width ? term.factor[i * width + j] : term.target[i]; };
   const Matrix first = tabulate(term.rows(), block, input);
   const Matrix explained = product(first, coupling);
-  const Matrix of_rest = product(
-      tabulate(term.rows(), rest, [&](int64_t i, int64_t j) { return input(i, block + j) - explained(i, j); }), weights);
+  const Matrix of_rest =
+      product(tabulate(term.rows(), rest, [&](int64_t i, int64_t j) { return input(i, block + j) - explained(i, j); }),
+              weights);
   const Matrix through_rest = product(of_rest, transposed(coupling));
   const Matrix through_pivots = solved(leading, solved(leading, transposed(first), Form::kTransposed));
 

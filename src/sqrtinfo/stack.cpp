@@ -13,17 +13,22 @@ constexpr int kOrdinaryExponent = 200;
 bool is_upper_triangular(const Term& term) {
   for (int64_t row = 1; row < term.rows(); ++row) {
     const double* entries = term.factor.data() + row * term.width();
-    if (std::any_of(entries, entries + std::min(row, term.width()), [](double entry) { return entry != 0; })) return false;
+    if (std::any_of(entries, entries + std::min(row, term.width()), [](double entry) { return entry != 0; }))
+      return false;
   }
   return true;
 }
 
 }  // namespace
 
-void add_term_rows(Triangle& triangle, const Term& term, std::span<const int32_t> columns, std::span<const double> scales) {
+void add_term_rows(Triangle& triangle, const Term& term, std::span<const int32_t> columns,
+                   std::span<const double> scales) {
   if (scales.empty() && is_run(columns)) {
-    triangle.add({.matrix = term.factor.data(), .rows = term.rows(), .width = term.width(),
-                  .first_column = columns.empty() ? 0 : columns[0], .targets = term.target.data(),
+    triangle.add({.matrix = term.factor.data(),
+                  .rows = term.rows(),
+                  .width = term.width(),
+                  .first_column = columns.empty() ? 0 : columns[0],
+                  .targets = term.target.data(),
                   .triangular = is_upper_triangular(term)});
     return;
   }
@@ -56,7 +61,10 @@ Term trailing_term(const Triangle& triangle, int64_t first, std::vector<Variable
     checksum += 0 * to[row] + 0 * target[row];
   }
   if (std::isnan(checksum)) refuse(Status::kStructureError, "not_finite", "", "the triangular factor is not finite");
-  return {std::move(latents), Array({width, width}, std::move(factor)), Array({width}, std::move(target)), offset,
+  return {std::move(latents),
+          Array({width, width}, std::move(factor)),
+          Array({width}, std::move(target)),
+          offset,
           {column_norms.begin(), column_norms.end()}};
 }
 
@@ -86,7 +94,8 @@ void Stack::require_constrained(int64_t count, std::span<const Variable> order) 
   for (int64_t column = 0; column < count; ++column) {
     if (pivot_stands(pivot(column), norms_[column])) continue;
     const auto [name, element] = element_at(order, column);
-    refuse(Status::kStructureError, "unconstrained", name, "nothing constrains {}, so the integral over it diverges", element);
+    refuse(Status::kStructureError, "unconstrained", name, "nothing constrains {}, so the integral over it diverges",
+           element);
   }
 }
 

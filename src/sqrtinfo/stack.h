@@ -10,7 +10,8 @@
 namespace bsm {
 
 // Appends the term's rows, with its column j at columns[j] and multiplied by scales[columns[j]]. Either may be empty.
-void add_term_rows(Triangle& triangle, const Term& term, std::span<const int32_t> columns, std::span<const double> scales);
+void add_term_rows(Triangle& triangle, const Term& term, std::span<const int32_t> columns,
+                   std::span<const double> scales);
 
 // The rows and columns from `first` on, with a diagonal that is not negative. The offset absorbs the corner.
 Term trailing_term(const Triangle& triangle, int64_t first, std::vector<Variable> latents, double offset,

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-
 #include "linalg/dense.h"
 #include "support/error.h"
 
@@ -14,7 +13,8 @@ namespace {
 void require_finite(const Array& array, std::string_view what) {
   const double* bad = std::ranges::find_if(array, [](double value) { return !std::isfinite(value); });
   if (bad == array.end()) return;
-  refuse(Status::kStructureError, "not_finite", "", "{} is {}", element_text(what, array.shape(), bad - array.begin()), *bad);
+  refuse(Status::kStructureError, "not_finite", "", "{} is {}", element_text(what, array.shape(), bad - array.begin()),
+         *bad);
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ Logger::Logger(Receiver receiver, LogLevel lowest)
 }
 
 void Logger::write(LogLevel level, std::string_view line) const {
-  if (logger_) logger_->log(static_cast<spdlog::level::level_enum>(level), spdlog::string_view_t(line.data(), line.size()));
+  if (logger_)
+    logger_->log(static_cast<spdlog::level::level_enum>(level), spdlog::string_view_t(line.data(), line.size()));
 }
 
 }  // namespace bsm

@@ -34,7 +34,8 @@ double Random::poisson(double rate) {
 
 double Random::binomial(double trials, double chance) {
   if (!(trials >= 0 && trials < kLargestCount && chance >= 0 && chance <= 1)) return kNaN;
-  return static_cast<double>(boost::random::binomial_distribution<int64_t>(static_cast<int64_t>(trials), chance)(engine_));
+  return static_cast<double>(
+      boost::random::binomial_distribution<int64_t>(static_cast<int64_t>(trials), chance)(engine_));
 }
 
 int64_t Random::category(const double* weights, int64_t count) {

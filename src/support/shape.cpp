@@ -69,7 +69,9 @@ Shape without_last(const Shape& shape, int64_t axes) {
   return {shape.begin(), shape.end() - std::min(axes, std::ssize(shape))};
 }
 
-Shape last_axes(const Shape& shape, int64_t axes) { return {shape.end() - std::min(axes, std::ssize(shape)), shape.end()}; }
+Shape last_axes(const Shape& shape, int64_t axes) {
+  return {shape.end() - std::min(axes, std::ssize(shape)), shape.end()};
+}
 
 Shape joined(Shape first, const Shape& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -97,7 +99,9 @@ Indices strided_indices(const Shape& shape, const Shape& strides, int64_t first)
   return indices;
 }
 
-Indices broadcast_indices(const Shape& from, const Shape& to) { return strided_indices(to, broadcast_strides(from, to)); }
+Indices broadcast_indices(const Shape& from, const Shape& to) {
+  return strided_indices(to, broadcast_strides(from, to));
+}
 
 Indices picked(std::span<const int32_t> from, std::span<const int32_t> positions) {
   Indices result(positions.size());
@@ -110,7 +114,8 @@ bool is_run(std::span<const int32_t> indices) {
 }
 
 std::string bad_index_text(double index, int64_t size) {
-  return fmt::format("{} is not an index of an axis of size {}: indices are whole numbers that count from 0", index, size);
+  return fmt::format("{} is not an index of an axis of size {}: indices are whole numbers that count from 0", index,
+                     size);
 }
 
 std::string shape_text(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }

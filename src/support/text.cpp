@@ -16,7 +16,9 @@ namespace {
 constexpr int32_t kByteOrderMark = 0xFEFF;
 constexpr int32_t kZeroWidthSpace = 0x200B;
 
-const utf8proc_uint8_t* bytes_of(std::string_view text) { return reinterpret_cast<const utf8proc_uint8_t*>(text.data()); }
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
 
 std::string_view trimmed(std::string_view text) {
   size_t begin = text.size();
@@ -60,7 +62,8 @@ Variable parse_variable(std::string_view item) {
     }
   }
   if (!valid) {
-    refuse(Status::kStructureError, "bad_name", variable.name, "'{}' is not a name with a shape, such as c[2, 2]", item);
+    refuse(Status::kStructureError, "bad_name", variable.name, "'{}' is not a name with a shape, such as c[2, 2]",
+           item);
   }
   check_rank(std::ssize(variable.shape));
   return variable;

@@ -19,7 +19,8 @@ class Sums : public Fixture {
     expect_gradient(api, summed, p);
     api.call(bsm_posterior_marginals, summed, at, 65536, found);
     std::stringstream names(api.text(bsm_discrete_latents, graph));
-    for (std::string name; std::getline(names >> std::ws, name, ',');) expect_close(api.read(found, name).numbers, api.read(wanted, name).numbers);
+    for (std::string name; std::getline(names >> std::ws, name, ',');)
+      expect_close(api.read(found, name).numbers, api.read(wanted, name).numbers);
     const double best = api.get(bsm_most_probable, graph, at, 65536, at);
     expect_close(api.get(bsm_log_joint, graph, at), best);
     EXPECT_LE(best, total + 1e-9);
@@ -32,30 +33,48 @@ class Sums : public Fixture {
 };
 
 TEST_F(Sums, BruteForceMatchesASumByHand) {
-  const Graph graph = api.graph("m ~ normal(0, 2); z[2] ~ categorical([0.3, 0.7]); observe y ~ normal(m * z, 0.5)", {{"y", Numbers{0, 1}}});
-  const auto one = [](double y) { return std::log(0.3 * std::exp(log_normal(y, 0, 0.5)) + 0.7 * std::exp(log_normal(y, 1.5, 0.5))); };
-  expect_close(api.get(bsm_enumerate, graph, api.values({{"m", 1.5}}), 4, nullptr), log_normal(1.5, 0, 2) + one(0) + one(1));
-  expect_refusal([&] { api.get(bsm_enumerate, graph, api.values({{"m", 1.5}}), 3, nullptr); }, BSM_OVER_BUDGET, "states", {"4"});
+  const Graph graph = api.graph("m ~ normal(0, 2); z[2] ~ categorical([0.3, 0.7]); observe y ~ normal(m * z, 0.5)",
+                                {{"y", Numbers{0, 1}}});
+  const auto one = [](double y) {
+    return std::log(0.3 * std::exp(log_normal(y, 0, 0.5)) + 0.7 * std::exp(log_normal(y, 1.5, 0.5)));
+  };
+  expect_close(api.get(bsm_enumerate, graph, api.values({{"m", 1.5}}), 4, nullptr),
+               log_normal(1.5, 0, 2) + one(0) + one(1));
+  expect_refusal(
+      [&] {
+        api.get(bsm_enumerate, graph, api.values({{"m", 1.5}}), 3, nullptr);
+      },
+      BSM_OVER_BUDGET, "states", {"4"});
 }
 
 TEST_F(Sums, EachStructureIsFoundAndSummedExactly) {
   Draws draws(1);
   Numbers gaps = draws.normals(14);
   gaps[3] = gaps[12] = gaps[13] = NAN;
-  const Data data{{"y", draws.normals(14)}, {"gaps", gaps}, {"g", draws.indices(14, 3)}, {"X", Tensor({13, 2, 2}, draws.normals(52))}, {"Y", draws.matrix(3, 4)}};
+  const Data data{{"y", draws.normals(14)},
+                  {"gaps", gaps},
+                  {"g", draws.indices(14, 3)},
+                  {"X", Tensor({13, 2, 2}, draws.normals(52))},
+                  {"Y", draws.matrix(3, 4)}};
   const std::string chain = "markov([0.4, 0.6], softmax([[p[0], 0], [0, 1]]))";
   for (const auto& [model, table] : std::vector<std::pair<std::string, int64_t>>{
            {"z[14] ~ bernoulli(logistic(p[0])); observe y ~ normal(p[z], 1 + z)", 2},
            {"z[3] ~ categorical(softmax(concat(p, 0))); observe y ~ normal(p[0] * z[g], 1)", 3},
            {"z[14] ~ " + chain + "; observe gaps ~ normal(p[z], 0.5) where isfinite(gaps)", 4},
-           {"z[14] ~ markov(softmax(p), softmax(p[1] * X)); observe y ~ normal(z, 1); factor f = p[0] * z[1:] * z[:13]", 4},
+           {"z[14] ~ markov(softmax(p), softmax(p[1] * X)); observe y ~ normal(z, 1); factor f = p[0] * z[1:] * z[:13]",
+            4},
            {"z[3, 4] ~ " + chain + "; observe Y ~ student_t(3, p[z], 1)", 4},
            {"a[4] ~ " + chain + "; b[4] ~ " + chain + "; observe Y ~ normal(a + p[1] * b, 1)", 8},
-           {"z[3, 4] ~ bernoulli(0.4); factor f = p[0] * (sum(z[1:] == z[:2]) + sum(z[:, 1:] == z[:, :3])) - z[0] @ Y[0]", 16},
+           {"z[3, 4] ~ bernoulli(0.4); factor f = p[0] * (sum(z[1:] == z[:2]) + sum(z[:, 1:] == z[:, :3])) - z[0] @ "
+            "Y[0]",
+            16},
            {"z[5] ~ bernoulli(0.4); factor ring = p[0] * z * concat(z[1:], z[0])", 8},
-           {"n[2] ~ binomial([1, 3], logistic(p[0])); k[2] ~ binomial(n, logistic(p[1])); observe Y ~ normal(sum(k), 2)", 16},
+           {"n[2] ~ binomial([1, 3], logistic(p[0])); k[2] ~ binomial(n, logistic(p[1])); observe Y ~ normal(sum(k), "
+            "2)",
+            16},
            {"a ~ bernoulli(0.3); z[14] ~ bernoulli(0.2 + 0.5 * a); observe y ~ normal(where(g > 0, z, p[0]), 1)", 4},
-           {"z[3] ~ bernoulli(0.5); observe Y ~ multi_normal(z[:, None] * p[0], (1 + z[:, None, None]) * eye(4) + 0.2)", 2},
+           {"z[3] ~ bernoulli(0.5); observe Y ~ multi_normal(z[:, None] * p[0], (1 + z[:, None, None]) * eye(4) + 0.2)",
+            2},
            {"one[2] ~ categorical([1]); z ~ categorical([0, 0.5, 0.5]); observe y ~ normal(p[one[0]] + z, 1)", 3}}) {
     SCOPED_TRACE(model);
     const Graph graph = api.graph("p[2] ~ normal(0, 2); " + model, data);
@@ -80,10 +99,12 @@ TEST_F(Sums, RandomNetworksMatchBruteForce) {
       }
       shape.push_back(states.emplace_back(2 + draws.below(2)));
       const std::string number = std::to_string(node);
-      data["T" + number] = Tensor(shape, draws.normals(std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies())));
+      data["T" + number] =
+          Tensor(shape, draws.normals(std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies())));
       const bool observed = node > 0 && draws.below(4) == 0;
       if (observed) data["z" + number] = 1;
-      model += (observed ? "observe z" : "z") + number + " ~ categorical(softmax(T" + number + " * (1 + p[" + std::to_string(node % 2) + "]))[" + parents + ":])\n";
+      model += (observed ? "observe z" : "z") + number + " ~ categorical(softmax(T" + number + " * (1 + p[" +
+               std::to_string(node % 2) + "]))[" + parents + ":])\n";
     }
     SCOPED_TRACE(model);
     expect_as_brute_force(api.graph(model, data));
@@ -94,9 +115,12 @@ TEST_F(Sums, ZerosOutliersAndStatesThatNeverMixSurviveTheFastPath) {
   Numbers y = Draws(2).normals(14);
   y[2] = y[9] = y[10] = 60;
   y[5] = 900;
-  for (const std::string transition : {"eye(2)", "[[0.9, 0.1], [0, 1]]", "[[0, 1], [1, 0]]", "softmax([[p[1], -900], [0, 0]])", "softmax([p, -p])"}) {
+  for (const std::string transition :
+       {"eye(2)", "[[0.9, 0.1], [0, 1]]", "[[0, 1], [1, 0]]", "softmax([[p[1], -900], [0, 0]])", "softmax([p, -p])"}) {
     SCOPED_TRACE(transition);
-    const Graph graph = api.graph("p[2] ~ normal(0, 2); z[14] ~ markov([0.5, 0.5], " + transition + "); observe y ~ normal(p[0] + 60 * z, 1)", {{"y", y}});
+    const Graph graph = api.graph(
+        "p[2] ~ normal(0, 2); z[14] ~ markov([0.5, 0.5], " + transition + "); observe y ~ normal(p[0] + 60 * z, 1)",
+        {{"y", y}});
     on_each_target([&] { expect_as_brute_force(graph); });
   }
 }
@@ -136,17 +160,21 @@ TEST_F(Sums, ACollapsedGraphCanBeSummed) {
     const Graph collapsed = api.collapse(graph, "x");
     const int64_t sites = api.get<int64_t>(bsm_graph_size, collapsed, BSM_NATURAL_SPACE) - 2;
     const Numbers rest = concatenated({{0.3, -0.4, 1, 0}, Numbers(sites - 2, 1)});
-    expect_close(value_at(api, collapsed, rest), quadratic_of(api, graph, rest, api.get<int64_t>(bsm_graph_size, graph, BSM_NATURAL_SPACE) - sites - 2).log_integral());
+    expect_close(value_at(api, collapsed, rest),
+                 quadratic_of(api, graph, rest, api.get<int64_t>(bsm_graph_size, graph, BSM_NATURAL_SPACE) - sites - 2)
+                     .log_integral());
     EXPECT_EQ(largest_table(collapsed), table);
     expect_as_brute_force(collapsed);
-    EXPECT_EQ(value_at(api, api.collapse(api.sum(graph), "x"), {0.3, -0.4}), value_at(api, api.sum(collapsed), {0.3, -0.4}));
+    EXPECT_EQ(value_at(api, api.collapse(api.sum(graph), "x"), {0.3, -0.4}),
+              value_at(api, api.sum(collapsed), {0.3, -0.4}));
   }
 }
 
 TEST_F(Sums, JointDrawsAndTheBestPathFollowThePosterior) {
   constexpr int64_t kDraws = 20000;
   for (const int64_t steps : {4, 14}) {
-    const Graph graph = api.graph("z[size(y)] ~ markov([0.4, 0.6], [[0.8, 0.2], [0.3, 0.7]]); observe y ~ normal(z, 1)", {{"y", Draws(4).normals(steps, 0.5)}});
+    const Graph graph = api.graph("z[size(y)] ~ markov([0.4, 0.6], [[0.8, 0.2], [0.3, 0.7]]); observe y ~ normal(z, 1)",
+                                  {{"y", Draws(4).normals(steps, 0.5)}});
     const auto evaluator = api.evaluator(graph);
     const double total = api.get(bsm_marginal_log_likelihood, graph, api.values(), 4);
     double best = -INFINITY;
@@ -156,7 +184,8 @@ TEST_F(Sums, JointDrawsAndTheBestPathFollowThePosterior) {
       for (int64_t t = 0; t < steps; ++t) z.push_back(static_cast<double>(path >> t & 1));
       const double value = api.evaluate(evaluator, z).value;
       best = std::max(best, value);
-      for (int64_t at = 0; at < steps * steps; ++at) pairs[at] += z[at / steps] * z[at % steps] * std::exp(value - total);
+      for (int64_t at = 0; at < steps * steps; ++at)
+        pairs[at] += z[at / steps] * z[at % steps] * std::exp(value - total);
     }
     const Values out = api.values();
     expect_close(api.get(bsm_most_probable, graph, api.values(), 4, out), best);
@@ -169,20 +198,35 @@ TEST_F(Sums, JointDrawsAndTheBestPathFollowThePosterior) {
 }
 
 TEST_F(Sums, CountsAndRefusalsComeBeforeAnyDensity) {
-  const Graph tangled = api.graph("z[100] ~ bernoulli(0.5); n ~ poisson(2); observe y ~ normal(sum(z[:5]), 1)", {{"y", 1}});
+  const Graph tangled =
+      api.graph("z[100] ~ bernoulli(0.5); n ~ poisson(2); observe y ~ normal(sum(z[:5]), 1)", {{"y", 1}});
   EXPECT_EQ(api.text(bsm_discrete_latents, tangled), "z");
   int64_t count = 0;
   expect_close(api.get(bsm_enumeration_states, tangled, &count), 100 * std::log10(2));
   EXPECT_EQ(count, INT64_MAX);
   EXPECT_TRUE(std::isfinite(api.log_joint(api.sum(tangled, 32), {{"n", 1}})));
   expect_refusal([&] { api.sum(tangled, 31); }, BSM_OVER_BUDGET, "states", {"32", "z["});
-  expect_refusal([&] { api.log_joint(api.sum(tangled), {{"n", 1}, {"z", Numbers(100)}}); }, BSM_GRAPH_ERROR, "not_latent", {"summed"});
-  expect_refusal([&] { api.sum(api.graph("z[50000] ~ bernoulli(0.5); constrain c: sum(z) + z ~ normal(0, 1)")); }, BSM_OVER_BUDGET, "states");
+  expect_refusal(
+      [&] {
+        api.log_joint(api.sum(tangled), {{"n", 1}, {"z", Numbers(100)}});
+      },
+      BSM_GRAPH_ERROR, "not_latent", {"summed"});
+  expect_refusal([&] { api.sum(api.graph("z[50000] ~ bernoulli(0.5); constrain c: sum(z) + z ~ normal(0, 1)")); },
+                 BSM_OVER_BUDGET, "states");
   const Graph impossible = api.graph("z ~ categorical([1, 0]); observe e ~ bernoulli(z)", {{"e", 1}});
   EXPECT_EQ(api.log_joint(api.sum(impossible)), -INFINITY);
-  expect_refusal([&] { api.call(bsm_posterior_marginals, impossible, api.values(), 4, api.values()); }, BSM_DOMAIN_ERROR, "impossible");
-  expect_refusal([&] { api.log_joint(api.sum(api.graph("z ~ bernoulli(0.5); observe e ~ normal(0, z)", {{"e", 1}}))); }, BSM_DOMAIN_ERROR, "invalid_parameter", {"'e'"});
-  expect_refusal([&] { api.log_joint(api.sum(api.graph("z ~ binomial(2, 0.5); observe e ~ normal([1, 2][z], 1)", {{"e", 1}}))); }, BSM_GRAPH_ERROR, "index", {"from 0"});
+  expect_refusal([&] { api.call(bsm_posterior_marginals, impossible, api.values(), 4, api.values()); },
+                 BSM_DOMAIN_ERROR, "impossible");
+  expect_refusal(
+      [&] {
+        api.log_joint(api.sum(api.graph("z ~ bernoulli(0.5); observe e ~ normal(0, z)", {{"e", 1}})));
+      },
+      BSM_DOMAIN_ERROR, "invalid_parameter", {"'e'"});
+  expect_refusal(
+      [&] {
+        api.log_joint(api.sum(api.graph("z ~ binomial(2, 0.5); observe e ~ normal([1, 2][z], 1)", {{"e", 1}})));
+      },
+      BSM_GRAPH_ERROR, "index", {"from 0"});
 }
 
 }  // namespace

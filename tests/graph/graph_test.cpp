@@ -9,10 +9,14 @@ namespace {
 using Graphs = Fixture;
 
 TEST_F(Graphs, ListTheirNodes) {
-  const Graph graph = api.graph("w[2, 3] ~ dirichlet(2); s ~ half_normal(1); m = s * w; observe y ~ normal(m, 1); constrain c: s ~ flat(); factor f = -s",
-                                {{"y", Tensor({2, 3}, ramp(6))}});
+  const Graph graph = api.graph(
+      "w[2, 3] ~ dirichlet(2); s ~ half_normal(1); m = s * w; observe y ~ normal(m, 1); constrain c: s ~ flat(); "
+      "factor f = -s",
+      {{"y", Tensor({2, 3}, ramp(6))}});
   ASSERT_EQ(api.get<int64_t>(bsm_graph_node_count, graph), 6);
-  const std::vector<std::pair<std::string, int32_t>> nodes{{"w", BSM_LATENT}, {"s", BSM_LATENT}, {"m", BSM_DETERMINISTIC}, {"y", BSM_OBSERVED}, {"c", BSM_CONSTRAINT}, {"f", BSM_FACTOR}};
+  const std::vector<std::pair<std::string, int32_t>> nodes{{"w", BSM_LATENT},        {"s", BSM_LATENT},
+                                                           {"m", BSM_DETERMINISTIC}, {"y", BSM_OBSERVED},
+                                                           {"c", BSM_CONSTRAINT},    {"f", BSM_FACTOR}};
   for (int64_t i = 0; i < 6; ++i) {
     EXPECT_EQ(api.text(bsm_graph_node_name, graph, i), nodes[i].first);
     EXPECT_EQ(api.get<int32_t>(bsm_graph_node_kind, graph, nodes[i].first.c_str()), nodes[i].second);
@@ -32,8 +36,10 @@ TEST_F(Graphs, ListTheirNodes) {
 
 TEST_F(Graphs, ValuesKeepTheirShapeInEitherLayout) {
   const Values values = api.values();
-  api.call(bsm_values_set, values, "a", Numbers{0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11}.data(), 3, Sizes{2, 3, 2}.data(), BSM_COLUMN_MAJOR);
-  api.call(bsm_values_set_indices, values, "g", std::vector<int32_t>{1, 3}.data(), 1, Sizes{2}.data(), BSM_ROW_MAJOR, 1);
+  api.call(bsm_values_set, values, "a", Numbers{0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11}.data(), 3, Sizes{2, 3, 2}.data(),
+           BSM_COLUMN_MAJOR);
+  api.call(bsm_values_set_indices, values, "g", std::vector<int32_t>{1, 3}.data(), 1, Sizes{2}.data(), BSM_ROW_MAJOR,
+           1);
   EXPECT_EQ(api.read(values, "a").numbers, ramp(12));
   EXPECT_EQ(api.read(values, "g").numbers, (Numbers{0, 2}));
   EXPECT_EQ(api.text(bsm_values_names, values), "a, g");
@@ -50,11 +56,16 @@ TEST_F(Graphs, APointMustHoldExactlyTheLatents) {
 }
 
 TEST_F(Graphs, AnEvaluationAllocatesNothing) {
-  for (const WorkloadMaker make : {scaled, reweighted, moving_basis, grouped, slopes, crossed, drifting, tracking, mixture, hidden_markov}) {
+  for (const WorkloadMaker make :
+       {scaled, reweighted, moving_basis, grouped, slopes, crossed, drifting, tracking, mixture, hidden_markov}) {
     const Workload work = make(600, 12);
     const auto evaluator = api.evaluator(work.reduced(api));
     Evaluation found{0, work.point};
-    EXPECT_EQ(allocations_during([&] { api.call(bsm_evaluator_log_density, evaluator, work.point.data(), std::ssize(work.point), &found.value, found.gradient.data()); }), 0);
+    EXPECT_EQ(allocations_during([&] {
+                api.call(bsm_evaluator_log_density, evaluator, work.point.data(), std::ssize(work.point), &found.value,
+                         found.gradient.data());
+              }),
+              0);
   }
 }
 
@@ -76,7 +87,9 @@ TEST_F(Graphs, VeryLongModelsAreOrdinary) {
 
 TEST_F(Graphs, TheLoggerIsSilentUntilItHasACallback) {
   std::vector<std::string> lines;
-  const bsm_log_callback keep = [](void* user, int32_t, const char* line) { static_cast<std::vector<std::string>*>(user)->emplace_back(line); };
+  const bsm_log_callback keep = [](void* user, int32_t, const char* line) {
+    static_cast<std::vector<std::string>*>(user)->emplace_back(line);
+  };
   testing::internal::CaptureStderr();
   const Graph graph = api.graph("x ~ normal(0, 1)");
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");

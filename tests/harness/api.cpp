@@ -32,7 +32,8 @@ Api::Api() {
 Values Api::values(const Data& data) const {
   Values result = make(bsm_values_destroy, bsm_values_create);
   for (const auto& [name, tensor] : data) {
-    call(bsm_values_set, result, name.c_str(), tensor.numbers.data(), static_cast<int32_t>(tensor.shape.size()), tensor.shape.data(), BSM_ROW_MAJOR);
+    call(bsm_values_set, result, name.c_str(), tensor.numbers.data(), static_cast<int32_t>(tensor.shape.size()),
+         tensor.shape.data(), BSM_ROW_MAJOR);
   }
   return result;
 }
@@ -43,25 +44,34 @@ Tensor Api::read(const Values& values, const std::string& name) const {
   return result;
 }
 
-Graph Api::graph(const std::string& model, const Data& data) const { return make(bsm_graph_destroy, bsm_graph_create, model.c_str(), values(data)); }
+Graph Api::graph(const std::string& model, const Data& data) const {
+  return make(bsm_graph_destroy, bsm_graph_create, model.c_str(), values(data));
+}
 
 Graph Api::collapse(const Graph& graph, const std::string& block) const {
   return make(bsm_graph_destroy, bsm_collapse_graph, graph, block.c_str(), nullptr);
 }
 
-Graph Api::sum(const Graph& graph, int64_t budget) const { return make(bsm_graph_destroy, bsm_sum_discrete, graph, budget); }
-
-Term Api::term(const std::string& latents, const Numbers& factor, const Numbers& target, double offset) const {
-  return make(bsm_sqrtinfo_destroy, bsm_sqrtinfo_create, latents.c_str(), std::ssize(target), factor.data(), BSM_ROW_MAJOR, target.data(), offset);
+Graph Api::sum(const Graph& graph, int64_t budget) const {
+  return make(bsm_graph_destroy, bsm_sum_discrete, graph, budget);
 }
 
-Term Api::combine(const Term& first, const Term& second) const { return make(bsm_sqrtinfo_destroy, bsm_sqrtinfo_combine, first, second); }
+Term Api::term(const std::string& latents, const Numbers& factor, const Numbers& target, double offset) const {
+  return make(bsm_sqrtinfo_destroy, bsm_sqrtinfo_create, latents.c_str(), std::ssize(target), factor.data(),
+              BSM_ROW_MAJOR, target.data(), offset);
+}
+
+Term Api::combine(const Term& first, const Term& second) const {
+  return make(bsm_sqrtinfo_destroy, bsm_sqrtinfo_combine, first, second);
+}
 
 Term Api::marginalise(const Term& term, const std::string& block) const {
   return make(bsm_sqrtinfo_destroy, bsm_sqrtinfo_marginalise, term, block.c_str());
 }
 
-Owned<bsm_evaluator> Api::evaluator(const Graph& graph, int32_t space) const { return make(bsm_evaluator_destroy, bsm_evaluator_create, graph, space); }
+Owned<bsm_evaluator> Api::evaluator(const Graph& graph, int32_t space) const {
+  return make(bsm_evaluator_destroy, bsm_evaluator_create, graph, space);
+}
 
 double Api::log_joint(const Graph& graph, const Data& at) const { return get(bsm_log_joint, graph, values(at)); }
 
@@ -69,7 +79,8 @@ double Api::log_prob(const Term& term, const Data& at) const { return get(bsm_sq
 
 Tensor Api::node(const Graph& graph, const std::string& name, const Data& at) const {
   Tensor result = empty_like(*this, bsm_graph_node_shape, graph, name);
-  call(bsm_graph_node_value, graph, name.c_str(), values(at), result.numbers.data(), std::ssize(result.numbers), BSM_ROW_MAJOR);
+  call(bsm_graph_node_value, graph, name.c_str(), values(at), result.numbers.data(), std::ssize(result.numbers),
+       BSM_ROW_MAJOR);
   return result;
 }
 

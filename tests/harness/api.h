@@ -19,8 +19,9 @@ using Sizes = std::vector<int64_t>;
 
 struct Tensor {
   Tensor() = default;
-  Tensor(double value) : numbers{value} {}                                      // NOLINT(google-explicit-constructor)
-  Tensor(Numbers vector) : shape{std::ssize(vector)}, numbers(std::move(vector)) {}  // NOLINT(google-explicit-constructor)
+  Tensor(double value) : numbers{value} {}  // NOLINT(google-explicit-constructor)
+  Tensor(Numbers vector)
+      : shape{std::ssize(vector)}, numbers(std::move(vector)) {}  // NOLINT(google-explicit-constructor)
   Tensor(Sizes sizes, Numbers row_major) : shape(std::move(sizes)), numbers(std::move(row_major)) {}
 
   Sizes shape;
@@ -30,7 +31,10 @@ using Data = std::map<std::string, Tensor>;
 
 struct Refusal : std::runtime_error {
   Refusal(bsm_status code, const bsm_context* context)
-      : std::runtime_error(bsm_context_message(context)), status(code), reason(bsm_context_reason(context)), node(bsm_context_node(context)) {}
+      : std::runtime_error(bsm_context_message(context)),
+        status(code),
+        reason(bsm_context_reason(context)),
+        node(bsm_context_node(context)) {}
   bsm_status status;
   std::string reason;
   std::string node;

@@ -23,10 +23,12 @@ void expect_close(const Numbers& got, const Numbers& wanted, double tolerance) {
 }
 
 void expect_mentions(const std::string& text, const std::vector<std::string>& words) {
-  for (const std::string& word : words) EXPECT_NE(text.find(word), std::string::npos) << "no '" << word << "' in: " << text;
+  for (const std::string& word : words)
+    EXPECT_NE(text.find(word), std::string::npos) << "no '" << word << "' in: " << text;
 }
 
-void expect_refusal(const std::function<void()>& work, bsm_status status, const std::string& reason, const std::vector<std::string>& words) {
+void expect_refusal(const std::function<void()>& work, bsm_status status, const std::string& reason,
+                    const std::vector<std::string>& words) {
   try {
     work();
     ADD_FAILURE() << "no refusal for " << reason;
@@ -65,9 +67,13 @@ void expect_gradient(const Api& api, const Graph& graph, const Numbers& theta, i
   expect_close(found.gradient, wanted, tolerance + 1e-11 * std::abs(found.value));
 }
 
-double value_at(const Api& api, const Graph& graph, const Numbers& theta) { return api.evaluate(api.evaluator(graph), theta).value; }
+double value_at(const Api& api, const Graph& graph, const Numbers& theta) {
+  return api.evaluate(api.evaluator(graph), theta).value;
+}
 
-double log_normal(double x, double mean, double scale) { return -0.5 * std::pow((x - mean) / scale, 2) - std::log(scale * std::sqrt(2 * kPi)); }
+double log_normal(double x, double mean, double scale) {
+  return -0.5 * std::pow((x - mean) / scale, 2) - std::log(scale * std::sqrt(2 * kPi));
+}
 
 Numbers concatenated(const std::vector<Numbers>& parts) {
   Numbers all;
@@ -88,7 +94,8 @@ Numbers product(const Numbers& left, const Numbers& right, int64_t depth) {
   const int64_t columns = std::ssize(right) / depth;
   Numbers result(left.size() / depth * columns);
   for (int64_t at = 0; at < std::ssize(result); ++at) {
-    for (int64_t k = 0; k < depth; ++k) result[at] += left[at / columns * depth + k] * right[k * columns + at % columns];
+    for (int64_t k = 0; k < depth; ++k)
+      result[at] += left[at / columns * depth + k] * right[k * columns + at % columns];
   }
   return result;
 }
@@ -106,7 +113,8 @@ Quadratic::Quadratic(const std::function<double(const Numbers&)>& log_density, i
     const long double below = at(i, i, -1);
     linear_[i] = (above[i] - below) / 2;
     precision_[i * size + i] = 2 * constant_ - above[i] - below;
-    for (int64_t j = 0; j < i; ++j) precision_[i * size + j] = precision_[j * size + i] = above[i] + above[j] - at(i, j, 1) - constant_;
+    for (int64_t j = 0; j < i; ++j)
+      precision_[i * size + j] = precision_[j * size + i] = above[i] + above[j] - at(i, j, 1) - constant_;
   }
 }
 
@@ -147,7 +155,8 @@ double Quadratic::log_integral() const {
   const Wide factor = lower();
   const Wide mode = solve(factor, linear_);
   long double total = constant_;
-  for (int64_t i = 0; i < size_; ++i) total += linear_[i] * mode[i] / 2 + std::log(std::sqrt(2 * std::acos(-1.0L)) / factor[i * size_ + i]);
+  for (int64_t i = 0; i < size_; ++i)
+    total += linear_[i] * mode[i] / 2 + std::log(std::sqrt(2 * std::acos(-1.0L)) / factor[i * size_ + i]);
   return static_cast<double>(total);
 }
 

@@ -18,11 +18,13 @@ inline constexpr double kPi = 3.14159265358979323846;
 void expect_close(double got, double wanted, double tolerance = 1e-10);
 void expect_close(const Numbers& got, const Numbers& wanted, double tolerance = 1e-10);
 void expect_mentions(const std::string& text, const std::vector<std::string>& words);
-void expect_refusal(const std::function<void()>& work, bsm_status status, const std::string& reason, const std::vector<std::string>& words = {});
+void expect_refusal(const std::function<void()>& work, bsm_status status, const std::string& reason,
+                    const std::vector<std::string>& words = {});
 
 // Five-point differences.
 Numbers differences(const std::function<double(const Numbers&)>& function, Numbers point, double step = 1e-4);
-void expect_gradient(const Api& api, const Graph& graph, const Numbers& theta, int32_t space = BSM_NATURAL_SPACE, double tolerance = 1e-7);
+void expect_gradient(const Api& api, const Graph& graph, const Numbers& theta, int32_t space = BSM_NATURAL_SPACE,
+                     double tolerance = 1e-7);
 double value_at(const Api& api, const Graph& graph, const Numbers& theta);
 
 double log_normal(double x, double mean, double scale);

@@ -11,7 +11,9 @@ struct Workload {
   std::string block;  // to collapse; empty to sum the discrete latents
   Numbers point;
 
-  Graph reduce(const Api& api, const Graph& graph) const { return block.empty() ? api.sum(graph) : api.collapse(graph, block); }
+  Graph reduce(const Api& api, const Graph& graph) const {
+    return block.empty() ? api.sum(graph) : api.collapse(graph, block);
+  }
   Graph reduced(const Api& api) const { return reduce(api, api.graph(model, data)); }
 };
 

@@ -16,7 +16,10 @@ namespace {
 
 struct Problem {
   Problem(int64_t row_count, int64_t columns, Draws& draws)
-      : rows(row_count), width(columns), matrix({rows * width}, draws.normals(rows * width)), targets({rows}, draws.normals(rows)),
+      : rows(row_count),
+        width(columns),
+        matrix({rows * width}, draws.normals(rows * width)),
+        targets({rows}, draws.normals(rows)),
         weights({rows}, draws.uniforms(rows, 0.5, 2)) {}
 
   bsm::Panel panel() const { return {matrix.data(), rows, width, 0, weights.data(), 1, targets.data()}; }
@@ -38,10 +41,13 @@ struct Problem {
 void expect_same_factor(const bsm::Triangle& triangle, Numbers augmented) {
   const int columns = static_cast<int>(triangle.width()) + 1;
   Numbers tau(columns);
-  ASSERT_EQ(LAPACKE_dgeqrf(LAPACK_ROW_MAJOR, static_cast<int>(augmented.size()) / columns, columns, augmented.data(), columns, tau.data()), 0);
+  ASSERT_EQ(LAPACKE_dgeqrf(LAPACK_ROW_MAJOR, static_cast<int>(augmented.size()) / columns, columns, augmented.data(),
+                           columns, tau.data()),
+            0);
   for (int64_t i = 0; i < columns; ++i) {
     const double sign = std::copysign(1, triangle.row(i)[i] * augmented[i * columns + i]);
-    for (int64_t j = 0; j < columns; ++j) ASSERT_NEAR(triangle.row(i)[j], j < i ? 0 : sign * augmented[i * columns + j], 1e-11) << i << ", " << j;
+    for (int64_t j = 0; j < columns; ++j)
+      ASSERT_NEAR(triangle.row(i)[j], j < i ? 0 : sign * augmented[i * columns + j], 1e-11) << i << ", " << j;
   }
 }
 

@@ -19,38 +19,47 @@ struct Host {
     std::copy_n(shapes, *rank = ranks[0], shape);
     return 0;
   }
-  static int32_t forward(void* user, int32_t, const int32_t*, const int64_t*, const double* const* in, double* out, int64_t size) {
+  static int32_t forward(void* user, int32_t, const int32_t*, const int64_t*, const double* const* in, double* out,
+                         int64_t size) {
     Host& host = *static_cast<Host*>(user);
     if (++host.inside > 1) host.overlapped = true;
     for (int64_t i = 0; i < size; ++i) out[i] = host.value(in[0][i], in[1][0], i);
     --host.inside;
     return host.code;
   }
-  static int32_t pullback(void* user, int32_t, const int32_t*, const int64_t*, const double* const* in, const double* seed, int64_t size, double* const* out) {
+  static int32_t pullback(void* user, int32_t, const int32_t*, const int64_t*, const double* const* in,
+                          const double* seed, int64_t size, double* const* out) {
     for (int64_t i = 0; i < size; ++i) {
-      const Numbers slopes = differences([&](const Numbers& at) { return static_cast<Host*>(user)->value(at[0], at[1], i); }, {in[0][i], in[1][0]}, 1e-3);
+      const Numbers slopes =
+          differences([&](const Numbers& at) { return static_cast<Host*>(user)->value(at[0], at[1], i); },
+                      {in[0][i], in[1][0]}, 1e-3);
       if (out[0] != nullptr) out[0][i] = seed[i] * slopes[0];
       if (out[1] != nullptr) out[1][0] += seed[i] * slopes[1];
     }
     return 0;
   }
   void enrol(const Api& api, int32_t linear, bool with_pullback = true, int32_t layout = BSM_ROW_MAJOR) {
-    api.call(bsm_register_function, "f", shape, forward, with_pullback ? pullback : nullptr, this, +[](void* user) { ++static_cast<Host*>(user)->releases; }, layout, 0, linear);
+    api.call(
+        bsm_register_function, "f", shape, forward, with_pullback ? pullback : nullptr, this,
+        +[](void* user) { ++static_cast<Host*>(user)->releases; }, layout, 0, linear);
   }
 };
 
 class Blocks : public testing::Test {
  protected:
   Owned<bsm_block> block_of(const Graph& graph, const char* names, const Data& at) {
-    return api.make(bsm_block_destroy, bsm_linear_operator, graph, names, api.values(at), nullptr, nullptr, 0, nullptr, 0, 0.0, 0);
+    return api.make(bsm_block_destroy, bsm_linear_operator, graph, names, api.values(at), nullptr, nullptr, 0, nullptr,
+                    0, 0.0, 0);
   }
   Numbers check(const Graph& graph, double rtol = 0, const Numbers& scales = {}) {
     Numbers departures(9);
-    departures.resize(api.get<int64_t>(bsm_check_linearity, graph, "x", nullptr, nullptr, 0, scales.data(), std::ssize(scales), rtol, 7, departures.data(), 9));
+    departures.resize(api.get<int64_t>(bsm_check_linearity, graph, "x", nullptr, nullptr, 0, scales.data(),
+                                       std::ssize(scales), rtol, 7, departures.data(), 9));
     return departures;
   }
   Graph through_host(const std::string& prior = "normal(0.5, 2)") {
-    return api.graph("p ~ gamma(9, 9); x[2, 3] ~ " + prior + "; observe y ~ normal(f(x + p, p), 0.4)", {{"y", Tensor({2, 3}, ramp(6))}});
+    return api.graph("p ~ gamma(9, 9); x[2, 3] ~ " + prior + "; observe y ~ normal(f(x + p, p), 0.4)",
+                     {{"y", Tensor({2, 3}, ramp(6))}});
   }
 
   // NOLINTBEGIN(misc-non-private-member-variables-in-classes)
@@ -60,8 +69,11 @@ class Blocks : public testing::Test {
 };
 
 TEST_F(Blocks, ExportTheLinearModel) {
-  const Graph graph = api.graph("p ~ flat(); a ~ flat(); b[2] ~ normal([1, 2], p); observe y ~ normal(a + p * b[[0, 0, 1]] + 7, [1, 1, 2]) where isfinite(y)\n"
-                                "observe z ~ ar1(a, 4, 0.5, 5)", {{"y", Numbers{8, NAN, 9}}, {"z", Numbers{2, 6}}});
+  const Graph graph = api.graph(
+      "p ~ flat(); a ~ flat(); b[2] ~ normal([1, 2], p); observe y ~ normal(a + p * b[[0, 0, 1]] + 7, [1, 1, 2]) where "
+      "isfinite(y)\n"
+      "observe z ~ ar1(a, 4, 0.5, 5)",
+      {{"y", Numbers{8, NAN, 9}}, {"z", Numbers{2, 6}}});
   const auto block = block_of(graph, "b, a", {{"p", 3}});
   EXPECT_EQ(api.text(bsm_block_latents, block), "a, b[2]");
   EXPECT_EQ(api.text(bsm_block_row_nodes, block), "y[3], z[2]");
@@ -81,11 +93,13 @@ TEST_F(Blocks, ExportTheLinearModel) {
   const Data x{{"a", 0.3}, {"b", Numbers{-1, 4}}};
   const double joint = value_at(api, graph, {3, 0.3, -1, 4});
   expect_close(api.log_prob(api.make(bsm_sqrtinfo_destroy, bsm_block_compress, block, 1), x), joint);
-  expect_close(api.log_prob(api.make(bsm_sqrtinfo_destroy, bsm_block_compress, block, 0), x), joint - log_normal(-1, 1, 3) - log_normal(4, 2, 3));
+  expect_close(api.log_prob(api.make(bsm_sqrtinfo_destroy, bsm_block_compress, block, 0), x),
+               joint - log_normal(-1, 1, 3) - log_normal(4, 2, 3));
 }
 
 TEST_F(Blocks, CorrelatedNoiseIsAnOperator) {
-  const auto block = block_of(api.graph("x ~ normal(0, 1); observe y ~ multi_normal(x, [[2, 1], [1, 2]])", {{"y", ramp(2)}}), "x", {});
+  const auto block =
+      block_of(api.graph("x ~ normal(0, 1); observe y ~ multi_normal(x, [[2, 1], [1, 2]])", {{"y", ramp(2)}}), "x", {});
   expect_close(api.numbers(2, bsm_block_apply_precision, block, Numbers{3, 0}.data(), 2), {2, -1});
   expect_refusal([&] { api.numbers(2, bsm_block_precision, block); }, BSM_STRUCTURE_ERROR, "correlated_noise");
 }
@@ -93,7 +107,8 @@ TEST_F(Blocks, CorrelatedNoiseIsAnOperator) {
 TEST_F(Blocks, DrawsHaveTheConditionalMoments) {
   constexpr int64_t kDraws = 20000;
   for (const int64_t size : {4, 14}) {
-    const Graph graph = api.graph("m ~ normal(1, 2); x[size(y)] ~ ar1(0, 1, 0.7, 0.5); observe y ~ normal(m + x, 0.8)", {{"y", Draws(1).normals(size - 1)}});
+    const Graph graph = api.graph("m ~ normal(1, 2); x[size(y)] ~ ar1(0, 1, 0.7, 0.5); observe y ~ normal(m + x, 0.8)",
+                                  {{"y", Draws(1).normals(size - 1)}});
     const Quadratic oracle = quadratic_of(api, graph, {}, size);
     const auto block = block_of(graph, "m, x", {});
     Numbers draws = api.numbers(kDraws * size, bsm_block_draws, block, 5, kDraws);
@@ -106,12 +121,16 @@ TEST_F(Blocks, DrawsHaveTheConditionalMoments) {
 }
 
 TEST_F(Blocks, ABlockCollapsesThroughAHostFunctionInEitherLayout) {
-  host.value = [](double x, double p, int64_t element) { return x * std::sin(p + static_cast<double>(element)) + p * p; };
+  host.value = [](double x, double p, int64_t element) {
+    return x * std::sin(p + static_cast<double>(element)) + p * p;
+  };
   for (const int32_t layout : {BSM_ROW_MAJOR, BSM_COLUMN_MAJOR}) {
     host.enrol(api, 1, true, layout);
     const Graph graph = through_host();
-    const Graph spelled_out = api.graph("p ~ gamma(9, 9); x[2, 3] ~ normal(0.5, 2); observe y ~ normal((x + p) * sin(p + k) + p * p, 0.4)",
-                                        {{"y", Tensor({2, 3}, ramp(6))}, {"k", Tensor({2, 3}, layout == BSM_ROW_MAJOR ? ramp(6) : Numbers{0, 2, 4, 1, 3, 5})}});
+    const Graph spelled_out =
+        api.graph("p ~ gamma(9, 9); x[2, 3] ~ normal(0.5, 2); observe y ~ normal((x + p) * sin(p + k) + p * p, 0.4)",
+                  {{"y", Tensor({2, 3}, ramp(6))},
+                   {"k", Tensor({2, 3}, layout == BSM_ROW_MAJOR ? ramp(6) : Numbers{0, 2, 4, 1, 3, 5})}});
     expect_close(value_at(api, api.collapse(graph, "x"), {0.9}), value_at(api, api.collapse(spelled_out, "x"), {0.9}));
     expect_gradient(api, api.collapse(graph, "x"), {0.9});
     expect_gradient(api, graph, ramp(7, 0.9));
@@ -126,7 +145,8 @@ TEST_F(Blocks, AMissingPullbackOrClaimIsNamed) {
   EXPECT_TRUE(std::isfinite(api.log_joint(reduced, {{"p", 1}})));
   expect_refusal([&] { value_at(api, reduced, {1}); }, BSM_GRAPH_ERROR, "no_pullback", {"'f'"});
   host.enrol(api, 0);
-  expect_refusal([&] { api.collapse(through_host(), "x"); }, BSM_STRUCTURE_ERROR, "not_affine", {"f(x + p, p)", "declared linear"});
+  expect_refusal([&] { api.collapse(through_host(), "x"); }, BSM_STRUCTURE_ERROR, "not_affine",
+                 {"f(x + p, p)", "declared linear"});
 }
 
 TEST_F(Blocks, TheProbeCatchesFalseClaims) {

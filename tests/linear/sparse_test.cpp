@@ -28,19 +28,28 @@ TEST_F(Sparse, RandomPatternsMatchTheOracle) {
     for (int64_t i = 0; i < rows; ++i) {
       std::vector<std::pair<int64_t, double>> row;
       for (int64_t k = 0, first = draws.below(size); k < 3; ++k) {
-        places.push_back(static_cast<double>(row.emplace_back((first + draws.below(reach)) % size, 1.2 * entries.numbers[3 * i + k]).first));
+        places.push_back(static_cast<double>(
+            row.emplace_back((first + draws.below(reach)) % size, 1.2 * entries.numbers[3 * i + k]).first));
       }
       for (int64_t j = 0; j < dense; ++j) row.emplace_back(size + j, design.numbers[i * dense + j]);
       oracle.add_row(row, y[i] - 1.2, moving ? 0.6 + err[i] : 0.6 * err[i]);
     }
-    const Graph graph = api.graph("p[3] ~ flat(); x[n] ~ normal(0.2, p[0]); b[size(X, 1)] ~ normal(0.2, 3)\n"
-                                  "observe y ~ normal(p[1] * (1 + sum(E * x[at], 1)) + X @ b, p[2] " + std::string(moving ? "+" : "*") + " err)",
-                                  {{"n", static_cast<double>(size)}, {"E", entries}, {"at", Tensor({rows, 3}, places)}, {"X", design}, {"y", y}, {"err", err}});
+    const Graph graph = api.graph(
+        "p[3] ~ flat(); x[n] ~ normal(0.2, p[0]); b[size(X, 1)] ~ normal(0.2, 3)\n"
+        "observe y ~ normal(p[1] * (1 + sum(E * x[at], 1)) + X @ b, p[2] " +
+            std::string(moving ? "+" : "*") + " err)",
+        {{"n", static_cast<double>(size)},
+         {"E", entries},
+         {"at", Tensor({rows, 3}, places)},
+         {"X", design},
+         {"y", y},
+         {"err", err}});
     const Numbers point{0.8, 1.2, 0.6};
     const Graph reduced = api.collapse(graph, "x, b");
     expect_close(value_at(api, reduced, point), oracle.log_integral());
     expect_gradient(api, reduced, point);
-    const auto block = api.make(bsm_block_destroy, bsm_linear_operator, graph, "x, b", api.values({{"p", point}}), nullptr, nullptr, 0, nullptr, 0, 0.0, 0);
+    const auto block = api.make(bsm_block_destroy, bsm_linear_operator, graph, "x, b", api.values({{"p", point}}),
+                                nullptr, nullptr, 0, nullptr, 0, 0.0, 0);
     const Numbers covariance = oracle.covariance();
     Numbers variances;
     for (int64_t j = 0; j < size + dense; ++j) variances.push_back(covariance[j * (size + dense + 1)]);
@@ -71,8 +80,14 @@ TEST_F(Sparse, LongChainsMatchAKalmanFilterEvenWhenStiff) {
   for (const bool gaps : {false, true}) {
     Numbers y = draws.normals(5000, 3);
     for (double& sample : y) sample = gaps && draws.below(5) == 0 ? NAN : sample;
-    const Graph graph = api.collapse(api.graph("p[2] ~ flat(); x[size(y)] ~ ar1(0, 10, 1, exp(p[0])); observe y ~ normal(x, exp(p[1])) where isfinite(y)", {{"y", y}}), "x");
-    const auto oracle = [&](const Numbers& p) { return static_cast<double>(kalman(y, std::exp(p[0]), std::exp(p[1])) - kalman(y, 1e-4, 1)); };
+    const Graph graph = api.collapse(
+        api.graph(
+            "p[2] ~ flat(); x[size(y)] ~ ar1(0, 10, 1, exp(p[0])); observe y ~ normal(x, exp(p[1])) where isfinite(y)",
+            {{"y", y}}),
+        "x");
+    const auto oracle = [&](const Numbers& p) {
+      return static_cast<double>(kalman(y, std::exp(p[0]), std::exp(p[1])) - kalman(y, 1e-4, 1));
+    };
     on_each_target([&] {
       for (const double log_step : {-1.0, -9.0, -14.0}) {
         const Evaluation found = api.evaluate(api.evaluator(graph), {log_step, 0.1});
@@ -84,7 +99,8 @@ TEST_F(Sparse, LongChainsMatchAKalmanFilterEvenWhenStiff) {
 }
 
 TEST_F(Sparse, AVarianceNearZeroKeepsItsGradient) {
-  const Graph graph = api.graph("t ~ flat(); top ~ normal(0, 3); u[50] ~ normal(top, exp(t)); observe y ~ normal(u, 1)", {{"y", Draws(2).normals(50)}});
+  const Graph graph = api.graph("t ~ flat(); top ~ normal(0, 3); u[50] ~ normal(top, exp(t)); observe y ~ normal(u, 1)",
+                                {{"y", Draws(2).normals(50)}});
   expect_close(api.evaluate(api.evaluator(api.collapse(graph, "top, u")), {-16}).gradient, {0}, 1e-7);
 }
 
@@ -92,13 +108,16 @@ TEST_F(Sparse, FlatPriorsAreRefusedAsInTheDenseCase) {
   Draws draws(3);
   const Data data{{"y", draws.normals(900)}, {"g", draws.indices(900, 40)}};
   const auto collapse = [&](const std::string& model) { api.collapse(api.graph(model, data), "m, u"); };
-  expect_refusal([&] { collapse("m ~ flat(); u[40] ~ flat(); observe y ~ normal(m + u[g], 1)"); }, BSM_STRUCTURE_ERROR, "unconstrained");
-  expect_refusal([&] { collapse("m ~ normal(0, 1); u[41] ~ flat(); observe y ~ normal(u[g], 1)"); }, BSM_STRUCTURE_ERROR, "unconstrained", {"u[40]"});
+  expect_refusal([&] { collapse("m ~ flat(); u[40] ~ flat(); observe y ~ normal(m + u[g], 1)"); }, BSM_STRUCTURE_ERROR,
+                 "unconstrained");
+  expect_refusal([&] { collapse("m ~ normal(0, 1); u[41] ~ flat(); observe y ~ normal(u[g], 1)"); },
+                 BSM_STRUCTURE_ERROR, "unconstrained", {"u[40]"});
 }
 
 TEST_F(Sparse, MemoryFollowsTheStructure) {
   api.call(bsm_context_set_option, "max_bytes", 1e8);
-  for (const Workload& work : {grouped(200000, 50000), drifting(100000, 1), tracking(10000, 3), slopes(50000, 5000)}) expect_gradient(api, work.reduced(api), work.point);
+  for (const Workload& work : {grouped(200000, 50000), drifting(100000, 1), tracking(10000, 3), slopes(50000, 5000)})
+    expect_gradient(api, work.reduced(api), work.point);
 }
 
 }  // namespace

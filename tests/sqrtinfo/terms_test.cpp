@@ -8,7 +8,9 @@ namespace {
 
 class Terms : public Fixture {
  protected:
-  Term random_term(const std::string& latents, int64_t rows, int64_t width) { return api.term(latents, draws.normals(rows * width), draws.normals(rows), draws.normal()); }
+  Term random_term(const std::string& latents, int64_t rows, int64_t width) {
+    return api.term(latents, draws.normals(rows * width), draws.normals(rows), draws.normal());
+  }
 
   struct Kept {
     Numbers factor, target, pivots;
@@ -17,14 +19,16 @@ class Terms : public Fixture {
   Kept integrate(const Numbers& augmented, int64_t rows, int64_t width, int64_t block) {
     const int64_t kept = width - block;
     Kept result{Numbers(kept * kept), Numbers(kept), Numbers(width)};
-    api.call(bsm_marginalise_arrays, rows, width, augmented.data(), BSM_ROW_MAJOR, augmented.data() + rows * width, 0.4, block, result.factor.data(),
-             kept * kept, result.target.data(), kept, &result.offset, result.pivots.data(), width);
+    api.call(bsm_marginalise_arrays, rows, width, augmented.data(), BSM_ROW_MAJOR, augmented.data() + rows * width, 0.4,
+             block, result.factor.data(), kept * kept, result.target.data(), kept, &result.offset, result.pivots.data(),
+             width);
     return result;
   }
   Numbers pull_back(const Numbers& augmented, int64_t rows, int64_t width, int64_t block, const Kept& adjoint) {
     Numbers slopes(augmented.size());
-    api.call(bsm_marginalise_arrays_pullback, rows, width, augmented.data(), BSM_ROW_MAJOR, augmented.data() + rows * width, block, adjoint.factor.data(),
-             adjoint.target.data(), adjoint.offset, slopes.data(), rows * width, slopes.data() + rows * width, rows);
+    api.call(bsm_marginalise_arrays_pullback, rows, width, augmented.data(), BSM_ROW_MAJOR,
+             augmented.data() + rows * width, block, adjoint.factor.data(), adjoint.target.data(), adjoint.offset,
+             slopes.data(), rows * width, slopes.data() + rows * width, rows);
     return slopes;
   }
 
@@ -32,7 +36,8 @@ class Terms : public Fixture {
 };
 
 TEST_F(Terms, GiveBackWhatTheyWereMadeOf) {
-  const Term term = api.make(bsm_sqrtinfo_destroy, bsm_sqrtinfo_create, " a,b[ 2 ] ", 2, Numbers{1, 4, 2, 5, 3, 6}.data(), BSM_COLUMN_MAJOR, Numbers{7, 8}.data(), -0.5);
+  const Term term = api.make(bsm_sqrtinfo_destroy, bsm_sqrtinfo_create, " a,b[ 2 ] ", 2,
+                             Numbers{1, 4, 2, 5, 3, 6}.data(), BSM_COLUMN_MAJOR, Numbers{7, 8}.data(), -0.5);
   EXPECT_EQ(api.text(bsm_sqrtinfo_latents, term), "a, b[2]");
   EXPECT_EQ(api.text(bsm_sqrtinfo_names, term), "a, b");
   EXPECT_EQ(api.get<int64_t>(bsm_sqrtinfo_width, term), 3);
@@ -60,7 +65,9 @@ TEST_F(Terms, CombineAddsLogDensitiesOverTheUnion) {
 
 TEST_F(Terms, MarginalsAndMomentsMatchTheOracle) {
   const Term term = random_term("a[2], b[9], c", 15, 12);
-  const auto density = [&](const Numbers& x) { return api.log_prob(term, {{"a", Numbers{x[0], x[1]}}, {"b", Numbers(&x[2], &x[11])}, {"c", x[11]}}); };
+  const auto density = [&](const Numbers& x) {
+    return api.log_prob(term, {{"a", Numbers{x[0], x[1]}}, {"b", Numbers(&x[2], &x[11])}, {"c", x[11]}});
+  };
   const Quadratic whole(density, 12);
   expect_close(api.log_prob(api.marginalise(api.marginalise(term, "c, a"), "b")), whole.log_integral());
   expect_close(api.numbers(12, bsm_sqrtinfo_mean, term), whole.mean());
@@ -71,15 +78,18 @@ TEST_F(Terms, MarginalsAndMomentsMatchTheOracle) {
 
 TEST_F(Terms, TheDivergenceTestIgnoresUnits) {
   for (const double unit : {1e-200, 1e9, 1e250}) {
-    expect_close(api.log_prob(api.marginalise(api.term("a, b", {1, 0, 0, unit, 0, 0}, {1, 2, 1e3}), "a, b")), std::log(2 * kPi / unit) - 5e5);
+    expect_close(api.log_prob(api.marginalise(api.term("a, b", {1, 0, 0, unit, 0, 0}, {1, 2, 1e3}), "a, b")),
+                 std::log(2 * kPi / unit) - 5e5);
   }
 }
 
 TEST_F(Terms, RefusalsNameTheElement) {
   const Term collinear = api.term("gain, drift", {0.1, 0.3, 0.7, 2.1, 1.3, 3.9}, {1, 2, 3});
-  expect_refusal([&] { api.marginalise(api.marginalise(collinear, "gain"), "drift"); }, BSM_STRUCTURE_ERROR, "unconstrained", {"drift"});
+  expect_refusal([&] { api.marginalise(api.marginalise(collinear, "gain"), "drift"); }, BSM_STRUCTURE_ERROR,
+                 "unconstrained", {"drift"});
   expect_refusal([&] { api.numbers(2, bsm_sqrtinfo_mean, collinear); }, BSM_STRUCTURE_ERROR, "unconstrained");
-  expect_refusal([&] { api.marginalise(random_term("x[2, 2]", 3, 4), "x"); }, BSM_STRUCTURE_ERROR, "unconstrained", {"x[1, 1]"});
+  expect_refusal([&] { api.marginalise(random_term("x[2, 2]", 3, 4), "x"); }, BSM_STRUCTURE_ERROR, "unconstrained",
+                 {"x[1, 1]"});
   expect_refusal([&] { api.marginalise(collinear, "gain, gain"); }, BSM_STRUCTURE_ERROR, "repeated_name");
   expect_refusal([&] { api.marginalise(collinear, "phase"); }, BSM_STRUCTURE_ERROR, "unknown_name");
   expect_refusal([&] { api.combine(collinear, random_term("gain[2]", 1, 2)); }, BSM_STRUCTURE_ERROR, "shape", {"gain"});
@@ -101,7 +111,8 @@ TEST_F(Terms, ThePullbackServesTheRetainedDensityAtAnyRank) {
   struct Case {
     int64_t rows, width, block, zeroed;
   };
-  for (const auto& [rows, width, block, zeroed] : {Case{9, 5, 2, -1}, {5, 5, 2, -1}, {3, 6, 2, -1}, {2, 4, 2, -1}, {7, 3, 3, -1}, {6, 3, 0, -1}, {9, 5, 2, 3}}) {
+  for (const auto& [rows, width, block, zeroed] :
+       {Case{9, 5, 2, -1}, {5, 5, 2, -1}, {3, 6, 2, -1}, {2, 4, 2, -1}, {7, 3, 3, -1}, {6, 3, 0, -1}, {9, 5, 2, 3}}) {
     SCOPED_TRACE(std::to_string(rows) + " x " + std::to_string(width));
     const Case size{rows, width, block, zeroed};
     const int64_t kept = width - block;
@@ -134,7 +145,8 @@ TEST_F(Terms, ThePullbackNeedsOnlyTheUpperTriangleAtFullRank) {
     return std::log(found.factor[0] * found.factor[3]);
   };
   const Kept at = integrate(augmented, 7, 4, 2);
-  expect_close(pull_back(augmented, 7, 4, 2, {{1 / at.factor[0], 0, 0, 1 / at.factor[3]}, {0, 0}, {}, 0}), differences(log_determinant, augmented), 1e-8);
+  expect_close(pull_back(augmented, 7, 4, 2, {{1 / at.factor[0], 0, 0, 1 / at.factor[3]}, {0, 0}, {}, 0}),
+               differences(log_determinant, augmented), 1e-8);
 }
 
 }  // namespace

@@ -37,18 +37,6 @@ class Handle:
         weakref.finalize(self, destroy, pointer)
 
 
-def _argument(value: object) -> object:
-    if isinstance(value, str):
-        return value.encode()
-    if isinstance(value, float):
-        return ctypes.c_double(value)
-    if isinstance(value, int):
-        return ctypes.c_int64(value)
-    if isinstance(value, np.ndarray):
-        return ctypes.c_void_p(value.ctypes.data)
-    return value
-
-
 class Library:
     """One context. The library is found at `path`, at $BAYESMITH_LIBRARY, or where the system keeps it."""
 
@@ -61,8 +49,20 @@ class Library:
             raise MemoryError
         self.context = Handle(pointer, self.dll.bsm_context_destroy)
 
+    @staticmethod
+    def argument(value: object) -> object:
+        if isinstance(value, str):
+            return value.encode()
+        if isinstance(value, float):
+            return ctypes.c_double(value)
+        if isinstance(value, int):
+            return ctypes.c_int64(value)
+        if isinstance(value, np.ndarray):
+            return ctypes.c_void_p(value.ctypes.data)
+        return value
+
     def call(self, name: str, *arguments: object) -> None:
-        status = getattr(self.dll, f"bsm_{name}")(self.context, *map(_argument, arguments))
+        status = getattr(self.dll, f"bsm_{name}")(self.context, *map(self.argument, arguments))
         if status:
             parts = (getattr(self.dll, f"bsm_context_{part}")(self.context) for part in ("message", "reason", "node"))
             raise Refusal(status, *(part.decode(errors="replace") for part in parts))

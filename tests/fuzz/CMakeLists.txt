@@ -1,0 +1,12 @@
+# A project of its own, since the library must be built by Clang with the fuzzer's hooks. docs/development.md has the commands.
+cmake_minimum_required(VERSION 3.25)
+project(bayesmith_fuzz C CXX)
+set(CMAKE_CXX_STANDARD 20)
+add_compile_options(-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=address,undefined)
+add_subdirectory(../.. bayesmith EXCLUDE_FROM_ALL)
+foreach(name model_text stored_term)
+  add_executable(${name} ${name}.cpp ../harness/api.cpp)
+  target_include_directories(${name} PRIVATE ..)
+  target_link_libraries(${name} PRIVATE bayesmith_objects -fsanitize=fuzzer)
+endforeach()
