@@ -38,3 +38,5 @@ add_test(NAME example.python COMMAND ${BAYESMITH_PYTHON} -B ${PROJECT_SOURCE_DIR
 # A sanitized library cannot be loaded into a program that is not.
 set_tests_properties(host.dlopen host.abi host.docs example.python
                      PROPERTIES LABELS unsanitized ENVIRONMENT BAYESMITH_LIBRARY=$<TARGET_FILE:bayesmith>)
+# malloc counts the chunks in its thread cache as in use.
+set_property(TEST host.dlopen APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)

@@ -1,4 +1,4 @@
-! libbayesmith for Fortran 2018. generate.py writes this file from the C headers; docs/fortran.md describes it.
+! libbayesmith for Fortran 2018. generate.py writes this file from the C headers; see docs/fortran.md.
 module bayesmith
   use, intrinsic :: iso_c_binding
   implicit none
@@ -1553,8 +1553,8 @@ contains
     integer(c_int32_t) :: status
     type(bsm_sqrtinfo) :: info
     columns = 0
-    status = c_sqrtinfo_create(context%handle, c_string(latents), 0_c_int64_t, c_null_ptr, 0, c_null_ptr, 0d0, &
-        info%handle)
+    status = c_sqrtinfo_create(context%handle, c_string(latents), 0_c_int64_t, c_null_ptr, 0, c_null_ptr, &
+      0d0, info%handle)
     if (status == BSM_OK) status = bsm_sqrtinfo_width(context, info, columns)
     call bsm_sqrtinfo_destroy(info)
   end function

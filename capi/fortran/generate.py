@@ -100,7 +100,8 @@ function width_of(context, latents, columns) result(status)
   integer(c_int32_t) :: status
   type(bsm_sqrtinfo) :: info
   columns = 0
-  status = c_sqrtinfo_create(context%handle, c_string(latents), 0_c_int64_t, c_null_ptr, 0, c_null_ptr, 0d0, info%handle)
+  status = c_sqrtinfo_create(context%handle, c_string(latents), 0_c_int64_t, c_null_ptr, 0, c_null_ptr, &
+    0d0, info%handle)
   if (status == BSM_OK) status = bsm_sqrtinfo_width(context, info, columns)
   call bsm_sqrtinfo_destroy(info)
 end function
@@ -270,7 +271,8 @@ def callback_interface(callback: Function) -> list[str]:
             return f"{'type(c_ptr)' if each.stars else KINDS[each.base]}, value :: {each.name}"
         kind = "type(c_ptr)" if each.stars == 2 else KINDS[each.base]
         intent = "in" if "IN" in each.marks or each.stars == 2 else "out"
-        return f"{kind}, intent({intent}) :: {each.name}{ {'rank': '', 'shapes': '(BSM_MAX_RANK, *)'}.get(each.name, '(*)') }"
+        bounds = {"rank": "", "shapes": "(BSM_MAX_RANK, *)"}.get(each.name, "(*)")
+        return f"{kind}, intent({intent}) :: {each.name}{bounds}"
 
     parameters = callback.parameters
     return bound(
@@ -283,7 +285,8 @@ def module() -> list[str]:
     head = ["use, intrinsic :: iso_c_binding", "implicit none", "private", f"public :: {', '.join(public)}", ""]
     for name, value in headers.constants():
         head.append(
-            f"{KINDS['double' if '.' in value else 'int32_t']}, parameter, public :: {name} = {value}{'d0' * ('.' in value)}"
+            f"{KINDS['double' if '.' in value else 'int32_t']}, parameter, public :: "
+            f"{name} = {value}{'d0' * ('.' in value)}"
         )
     for handle in headers.handles():
         head += ["", f"type, public :: {handle}", "  type(c_ptr) :: handle = c_null_ptr", "end type"]
@@ -307,9 +310,7 @@ def module() -> list[str]:
 
 
 def main() -> None:
-    print(
-        "! libbayesmith for Fortran 2018. generate.py writes this file from the C headers; docs/fortran.md describes it."
-    )
+    print("! libbayesmith for Fortran 2018. generate.py writes this file from the C headers; see docs/fortran.md.")
     for line in module():
         indent = " " * (len(line) - len(line.lstrip()) + 4)
         print(

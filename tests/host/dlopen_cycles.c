@@ -42,7 +42,7 @@ static long mapped_pages(void) {
 }
 
 int main(int count, char** arguments) {
-  /* The loader's own tables and malloc's caches settle in the first rounds. */
+  /* The loader's own tables settle in the first rounds. */
   size_t heap = 0;
   long pages = 0;
   for (int round = -20; round < 100; ++round) {

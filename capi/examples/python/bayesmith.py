@@ -4,8 +4,8 @@
     values = library.values(y=[1.2, 0.7])
     graph = library.make("graph_create", "m ~ normal(0, 3); observe y ~ normal(m, 1)", values)
 
-Arguments are passed as they come, after the context: text as UTF-8, a float as a double, an int as a 64-bit integer (which
-the calling conventions also accept for a 32-bit code), and an array as a pointer to its numbers.
+Arguments are passed as they come, after the context: text as UTF-8, a float as a double, an int as a 64-bit integer
+(which the calling conventions also accept for a 32-bit code), and an array as a pointer to its numbers.
 """
 
 import ctypes
