@@ -51,7 +51,7 @@ def compare(count: int, states: int, reach: int) -> None:
         a, b = bench.median_seconds(own), bench.median_seconds(peer)
         print(
             f"{count} variables of {states} states, {what}:",
-            f"library {1e3 * a:.2f} ms, pyAgrum {1e3 * b:.2f} ms, ratio {b / a:.1f}"
+            f"library {1e3 * a:.2f} ms, pyAgrum {1e3 * b:.2f} ms, ratio {b / a:.1f}",
         )
     marginals = library.arrays(out)
     np.testing.assert_allclose(
