@@ -146,7 +146,7 @@ def numpyro_sampler(model: Model, recover: Callable[[Any, Draws], Draws]) -> Cal
             lambda state, _: (step(state), state.z), initialise(start, 1000, rng_key=keys[0]), length=2000
         )
         draws = jax.vmap(constrain)(jax.tree.map(lambda each: each[1000:], path))
-        return dict(draws) | jax.vmap(recover)(keys[1:], draws)
+        return {**draws, **jax.vmap(recover)(keys[1:], draws)}
 
     run(0)
     return lambda seed: dict(jax.block_until_ready(run(seed)))
@@ -178,7 +178,7 @@ for problem in (eight_schools, sleepstudy, scaled):
         numpyro_sampler(written, lambda key, at: {}),
         numpyro_sampler(collapsed, recover),
     )
-    ours, plain, by_hand = (statistics.median(effective_rate(each, seed) for seed in range(1, 6)) for each in samplers)
+    ours, plain, by_hand = (statistics.median(effective_rate(each, seed) for seed in range(1, 10)) for each in samplers)
     print(
         f"{problem.__name__}: library {ours:,.0f}/s,",
         f"as written {plain:,.0f}/s ({ours / plain:.1f}), by hand {by_hand:,.0f}/s ({ours / by_hand:.1f})",

@@ -37,13 +37,20 @@ void refuse_impossible_evidence() {
 
 DiscretePosterior::DiscretePosterior(const GraphPtr& graph, const Values& at, int64_t budget, MemoryLimit memory)
     : memory_(memory) {
-  const Graph work = sum_discrete(graph, budget, memory)->working_copy(memory);
+  Graph work = sum_discrete(graph, budget, memory)->working_copy(memory);
+  const std::vector<double> point = work.point(at);
   latents_ = work.summed.latents;
-  log_likelihood_ = log_joint(work, at, memory);
+  if (!latents_.empty()) {
+    runner_.emplace(work.pool.at(work.summed.call), work.latent_inputs(), false).run(point.data());
+    states_ = runner_->kernel<TableSum>().plan().states;
+    // The rest of the density need not take the sum again, unless it has a failure to explain.
+    if (const double sum = runner_->result()[0]; std::isfinite(sum)) {
+      const Id known = work.pool.number(sum).id;
+      for (Node& node : work.nodes) std::ranges::replace(node.terms, work.summed.call, known);
+    }
+  }
+  log_likelihood_ = Evaluator(std::move(work), {.gradient = false}).log_density(point.data(), nullptr);
   if (log_likelihood_ == -kInfinity) refuse_impossible_evidence();
-  if (latents_.empty()) return;
-  runner_.emplace(work.pool.at(work.summed.call), work.latent_inputs(), false).run(work.point(at).data());
-  states_ = runner_->kernel<TableSum>().plan().states;
 }
 
 Values DiscretePosterior::marginals() {

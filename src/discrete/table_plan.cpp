@@ -1,6 +1,7 @@
 #include "discrete/table_plan.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace bsm {
 namespace {
@@ -139,14 +140,16 @@ class StagePlanner {
       batch.spaces.push_back(input.space);
       batch.pivot_strides.push_back(input.strides[0]);
     }
-    batch.firsts = AccessTable(items, batch.block, [&](int64_t item, Indices& cells) {
-      if (lanes > 1) list_inputs(steps[item % lanes]);
-      for (const Input& input : inputs()) {
-        int64_t cell = input.first;
-        for (int64_t j = std::ssize(sizes) - 1, rest = item / lanes; j > 0; rest /= sizes[j--])
-          cell += rest % sizes[j] * input.strides[j];
-        cells.push_back(static_cast<int32_t>(cell));
-      }
+    // Items come in order, so the separator's states are counted up rather than divided out.
+    Indices states(sizes.size());
+    int64_t next_lane = 0;
+    batch.firsts = AccessTable(items, batch.block, [&](int64_t /*item*/, Indices& cells) {
+      if (lanes > 1) list_inputs(steps[next_lane]);
+      for (const Input& input : inputs())
+        cells.push_back(std::inner_product(states.begin(), states.end(), input.strides.begin(), input.first));
+      if (++next_lane < lanes) return;
+      next_lane = 0;
+      for (size_t j = sizes.size() - 1; j > 0 && ++states[j] == sizes[j]; --j) states[j] = 0;
     });
     for (int64_t lane = 0; lane < lanes; ++lane)
       plan_.messages[steps[lane]] = {static_cast<int32_t>(batch.first_message + lane), static_cast<int32_t>(lanes)};

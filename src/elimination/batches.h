@@ -22,7 +22,7 @@ struct Access {
 class AccessTable {
  public:
   AccessTable() = default;
-  // cells_of(lane, out) appends the lane's cell for each slot.
+  // cells_of(lane, out) appends the lane's cell for each slot. It is called for each lane in turn.
   AccessTable(int64_t lanes, int64_t block, const std::function<void(int64_t, Indices&)>& cells_of);
 
   int64_t slots() const { return slots_; }

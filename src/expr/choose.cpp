@@ -1,6 +1,7 @@
 // Indexing by values that move, such as a discrete latent's.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "expr/build.h"
 #include "expr/operation.h"
@@ -128,6 +129,41 @@ Expr choose(Expr options, const Exprs& indices) {
     operands.push_back(unrepeated(index).size() == 1 ? unrepeated(index) : broadcast(unrepeated(index), needed));
   }
   return broadcast(call(std::make_shared<Choose>(), operands, needed), whole);
+}
+
+std::optional<ChosenRows> chosen_rows(Expr vectors) {
+  if (!is_choice(vectors)) return std::nullopt;
+  ChosenRows rows{vectors.input(0), {}};
+  for (size_t i = 1; i < vectors->inputs.size(); ++i) {
+    const Expr index = unrepeated(vectors.input(i));
+    if (index.rank() > 0 && index.shape().back() != 1) return std::nullopt;
+    rows.indices.push_back(reshape(index, without_last(index.shape(), 1)));
+  }
+  return rows.axis() >= 0 ? std::optional(rows) : std::nullopt;
+}
+
+Expr ChosenRows::entries(Expr place) const {
+  // Fixed places are looked up now, at the price of storing every choice for each.
+  constexpr int64_t kMostChoicesStored = 256;
+  const Shape choices = last_axes(table.shape(), std::ssize(indices));
+  const int64_t count = element_count(choices);
+  if (place->moves || count > kMostChoicesStored) {
+    Exprs all{place};
+    all.insert(all.end(), indices.begin(), indices.end());
+    return choose(table, all);
+  }
+  const Shape leading = without_last(table.shape(), std::ssize(indices) + 1);
+  const Shape batch = broadcast_shapes(leading, place.shape());
+  const Shape shape = joined(batch, choices);
+  table.pool->memory.require_doubles(2 * static_cast<double>(element_count(shape)), "a table");
+  const Array& places = value_of(broadcast(place, batch));
+  const Indices rows = broadcast_indices(leading, batch);
+  Indices sources(element_count(shape));
+  for (int64_t i = 0; i < std::ssize(rows); ++i) {
+    const int64_t first = (rows[i] * table.shape()[axis()] + static_cast<int64_t>(places[i])) * count;
+    std::iota(sources.begin() + i * count, sources.begin() + (i + 1) * count, static_cast<int32_t>(first));
+  }
+  return choose(gather(table, std::move(sources), shape), indices);
 }
 
 bool is_choice(Expr node) {

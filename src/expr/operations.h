@@ -1,6 +1,8 @@
 // The built-in operations on whole arrays. Leading axes broadcast.
 #pragma once
 
+#include <optional>
+
 #include "expr/pool.h"
 
 namespace bsm {
@@ -23,5 +25,16 @@ Expr concat(Exprs parts);
 // options[..., indices[0], indices[1], ...], where the indices may move. They broadcast with the leading axes.
 Expr choose(Expr options, const Exprs& indices);
 bool is_choice(Expr node);
+
+// Vectors that are chosen whole from a table, as in  probabilities[a, b].
+struct ChosenRows {
+  Expr table;  // [leading..., the vectors' axis, choices...]
+  Exprs indices;
+
+  int64_t axis() const { return table.rank() - std::ssize(indices) - 1; }
+  // Each vector's entry at `place`, as one choice, so that no vector is built. A fixed `place` must be in range.
+  Expr entries(Expr place) const;
+};
+std::optional<ChosenRows> chosen_rows(Expr vectors);
 
 }  // namespace bsm

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "expr/build.h"
+#include "expr/operations.h"
 #include "graph/supports.h"
 
 namespace bsm {
@@ -150,6 +151,15 @@ Expr inside_support(const Node& node, const Density& density, const Indices& kep
   return inside;
 }
 
+Expr sums_to_one(Expr a, int64_t axis) { return at_most(abs(sum(a, axis) - 1), kUnitTolerance); }
+
+// Whether these are rows of a fixed table, all of whose rows are probabilities.
+bool is_valid_in_every_state(Expr probabilities) {
+  const auto rows = chosen_rows(probabilities);
+  return rows && !rows->table->moves && !first_false(at_most(0, rows->table)) &&
+         !first_false(sums_to_one(rows->table, rows->axis()));
+}
+
 void require_domain(Density& density, const Family& family, size_t index) {
   const Parameter& parameter = family.parameters[index];
   const Expr a = density.arguments[index];
@@ -172,7 +182,8 @@ void require_domain(Density& density, const Family& family, size_t index) {
       require(equal(a, map(Fn::kFloor, {a})), "be a whole number");
       break;
     case Domain::kSimplex:
-      require(at_most(abs(sum(a, a.rank() - 1) - 1), kUnitTolerance), "sum to 1");
+      if (is_valid_in_every_state(a)) return;
+      require(sums_to_one(a, a.rank() - 1), "sum to 1");
       break;
     case Domain::kNonNegative:
       break;

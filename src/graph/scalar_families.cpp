@@ -62,7 +62,11 @@ Expr binomial(Expr x, Expr n, Expr p) {
   return where(at_most(x, n), ways + chance, -kInfinity);
 }
 
-Expr categorical(Expr x, Expr probabilities) { return choose(log(probabilities), {x}); }
+Expr categorical(Expr x, Expr probabilities) {
+  if (const auto rows = chosen_rows(probabilities)) return ChosenRows{log(rows->table), rows->indices}.entries(x);
+  return choose(log(probabilities), {x});
+}
+
 Expr poisson(Expr x, Expr rate) { return times(x, log(rate)) - rate - lgamma(x + 1); }
 
 void normal(Density& density) { add_normal_rows(density, density.value, density.arguments[0], density.arguments[1]); }

@@ -1,6 +1,7 @@
 #include "linalg/triangle.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "linalg/householder.h"
 
@@ -55,6 +56,38 @@ void Triangle::add(const Panel& panel) {
   }
 }
 
+void Triangle::add_rows(int64_t rows, const double* matrix, Layout layout, const double* targets) {
+  const int64_t width = width_;
+  const int64_t stride = stride_;
+  int64_t done = 0;
+  if (layout == Layout::kRowMajor && width > 0) {
+    // The last rows serve as the padding of those before them.
+    done = std::max<int64_t>(rows - (kMaxLanes + width - 1) / width, 0);
+    add({.matrix = matrix, .rows = done, .width = width, .targets = targets});
+  }
+  const auto [row_step, column_step] =
+      layout == Layout::kRowMajor ? std::pair(width, int64_t{1}) : std::pair(int64_t{1}, rows);
+  while (done < rows) {
+    if (pending_ == capacity_) flush();
+    const int64_t count = std::min(rows - done, capacity_ - pending_);
+    double* to = tile_.data() + pending_ * stride;
+    const auto copy_column = [&](const double* from, int64_t step, int64_t column) {
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < count; ++i) to[i * stride + column] = from[i * step];
+    };
+    std::fill_n(to, count * stride, 0.0);
+    for (int64_t j = 0; j < width; ++j) copy_column(matrix + done * row_step + j * column_step, row_step, j);
+    if (targets_.size() > 0) {
+      std::copy_n(targets + done, count, targets_.data() + pending_);
+    } else {
+      copy_column(targets + done, 1, width);
+    }
+    std::fill_n(&leads_[pending_], count, 0);
+    pending_ += count;
+    done += count;
+  }
+}
+
 double* Triangle::add_row(int64_t lead) {
   if (pending_ == capacity_) flush();
   leads_[pending_] = static_cast<int32_t>(lead);
@@ -66,8 +99,12 @@ double* Triangle::add_row(int64_t lead) {
 
 void Triangle::flush() {
   if (pending_ == 0) return;
-  for (int32_t i = static_cast<int32_t>(pending_) - 1, least = INT32_MAX; i >= 0; --i)
-    leads_[i] = least = std::min(least, leads_[i]);
+  const auto last_lead = std::make_reverse_iterator(leads_.begin() + pending_);
+  if (*last_lead == 0) {
+    std::fill_n(leads_.begin(), pending_, 0);
+  } else {
+    std::partial_sum(last_lead, leads_.rend(), last_lead, std::ranges::min);
+  }
   const int64_t padded = round_up(pending_, kMaxLanes);
   std::fill(tile_.data() + pending_ * stride_, tile_.data() + padded * stride_, 0.0);
   const bool apart = targets_.size() > 0;

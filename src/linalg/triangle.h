@@ -36,6 +36,8 @@ class Triangle {
 
   void clear();
   void add(const Panel& panel);
+  // Whole rows from a buffer in either layout, which need not be padded.
+  void add_rows(int64_t rows, const double* matrix, Layout layout, const double* targets);
   // A row of zeros for the caller to fill from column `lead` on. Rows in order of their leads cost least.
   double* add_row(int64_t lead);
   void flush();

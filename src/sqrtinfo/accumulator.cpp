@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "linalg/dense.h"
 #include "sqrtinfo/stack.h"
@@ -70,23 +71,20 @@ void Accumulator::add(const Term& term) {
 void Accumulator::add_rows(int64_t rows, const double* factor, Layout layout, const double* target, double offset) {
   if (!(offset < kInfinity)) refuse(Status::kStructureError, "not_finite", "", "the offset is {}", offset);
   const int64_t columns = width();
-  const int64_t row_step = layout == Layout::kRowMajor ? columns : 1;
-  const int64_t column_step = layout == Layout::kRowMajor ? 1 : rows;
   // A sum of sizes lets no NaN by.
-  std::ranges::fill(incoming_, 0);
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t j = 0; j < columns; ++j) incoming_[j] += std::abs(factor[row * row_step + j * column_step]);
-    incoming_[columns] += std::abs(target[row]);
+  const auto total_size = [rows](const double* column) {
+    return std::transform_reduce(column, column + rows, 0.0, std::plus(), [](double entry) { return std::abs(entry); });
+  };
+  for (int64_t j = 0; j < columns; ++j) incoming_[j] = layout == Layout::kRowMajor ? 0 : total_size(factor + j * rows);
+  for (int64_t row = 0; row < rows && layout == Layout::kRowMajor; ++row) {
+    for (int64_t j = 0; j < columns; ++j) incoming_[j] += std::abs(factor[row * columns + j]);
   }
+  incoming_[columns] = total_size(target);
   for (int64_t j = 0; j <= columns; ++j) {
     if (!(incoming_[j] <= kLargestEntry)) refuse_range(latents_, j, incoming_[j]);
   }
   for (int64_t j = 0; j < columns; ++j) largest_[j] = std::max(largest_[j], incoming_[j]);
-  for (int64_t row = 0; row < rows; ++row) {
-    double* to = triangle_.add_row(0);
-    for (int64_t j = 0; j < columns; ++j) to[j] = factor[row * row_step + j * column_step];
-    to[columns] = target[row];
-  }
+  triangle_.add_rows(rows, factor, layout, target);
   add_offset(offset);
 }
 

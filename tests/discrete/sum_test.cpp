@@ -47,6 +47,29 @@ TEST_F(Sums, BruteForceMatchesASumByHand) {
       BSM_OVER_BUDGET, "states", {"4"});
 }
 
+TEST_F(Sums, RowsChosenFromATableGiveTheDensityOfTheRowsThemselves) {
+  Draws draws(5);
+  const Data data{{"T", Tensor({2, 3, 4}, draws.normals(24))}, {"y", draws.indices(5, 4)}, {"g", draws.indices(5, 2)}};
+  const std::string head = "p[2] ~ normal(0, 2); a[5] ~ categorical([0.2, 0.3, 0.5]); b ~ bernoulli(0.4)\n";
+  for (const char* table : {"P = softmax(T)\n", "P = softmax(p[0] * T + p[1] * T^2)\n"}) {
+    for (const char* rows : {"P[b, a]", "P[g, a]", "P[b, 1]", "P[b, a[0]]"}) {
+      for (const char* node : {"observe y", "z[5]"}) {
+        // A factor hides the choice, so that the rows are built.
+        const auto model = [&](const std::string& factor) {
+          const std::string last = node[0] == 'z' ? "\nobserve y ~ normal(z * p[0], 2)" : "";
+          return api.graph(head + table + node + " ~ categorical(" + rows + factor + ")" + last, data);
+        };
+        SCOPED_TRACE(std::string(table) + rows + node);
+        const Graph summed = api.sum(model(""));
+        expect_close(value_at(api, summed, {0.3, -0.4}), value_at(api, api.sum(model(" * (p[0] < 9)")), {0.3, -0.4}));
+        expect_gradient(api, summed, {0.3, -0.4});
+      }
+    }
+  }
+  const Graph invalid = api.graph("b ~ bernoulli(0.4); P = [[0.5, 0.5], [0.5, 0.6]]; z ~ categorical(P[b])");
+  expect_refusal([&] { api.log_joint(api.sum(invalid)); }, BSM_DOMAIN_ERROR, "invalid_parameter", {"sum to 1"});
+}
+
 TEST_F(Sums, EachStructureIsFoundAndSummedExactly) {
   Draws draws(1);
   Numbers gaps = draws.normals(14);
