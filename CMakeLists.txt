@@ -47,12 +47,6 @@ target_compile_options(bayesmith_objects PRIVATE -fno-math-errno -ffp-contract=o
 target_link_libraries(bayesmith_objects
   PUBLIC PkgConfig::BAYESMITH_NEEDS ${BAYESMITH_LBFGS} Boost::headers fmt::fmt spdlog::spdlog Threads::Threads)
 
-if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-  # Halves the build. Clang's tools cannot read GCC's precompiled headers.
-  target_precompile_headers(bayesmith_objects PRIVATE <algorithm> <cmath> <functional> <map> <memory> <optional> <random>
-                            <span> <string> <unordered_map> <vector> <fmt/format.h>)
-endif()
-
 add_library(bayesmith SHARED)
 add_library(bayesmith::bayesmith ALIAS bayesmith)
 target_link_libraries(bayesmith PRIVATE bayesmith_objects)

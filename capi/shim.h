@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <cfenv>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -10,6 +9,7 @@
 
 #include "bayesmith/bayesmith.h"
 #include "expr/user_function.h"
+#include "floating_point.h"
 #include "graph/graph.h"
 #include "options.h"
 #include "sqrtinfo/term.h"
@@ -70,21 +70,6 @@ template <class H>
 void destroy(H* handle) noexcept {
   if (is_handle(handle)) delete handle;
 }
-
-// For the length of a call: nothing traps, rounding is to nearest, and the host's flags are not touched.
-class DefaultFloatingPoint {
- public:
-  DefaultFloatingPoint() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
-  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 // Keeps the exception in flight as the context's last refusal.
 bsm_status record_refusal(Context& context) noexcept;

@@ -71,7 +71,7 @@ void Triangle::add_rows(int64_t rows, const double* matrix, Layout layout, const
     if (pending_ == capacity_) flush();
     const int64_t count = std::min(rows - done, capacity_ - pending_);
     double* to = tile_.data() + pending_ * stride;
-    const auto copy_column = [&](const double* from, int64_t step, int64_t column) {
+    const auto copy_column = [to, count, stride](const double* from, int64_t step, int64_t column) {
 #pragma GCC unroll 4
       for (int64_t i = 0; i < count; ++i) to[i * stride + column] = from[i * step];
     };

@@ -67,6 +67,18 @@ TEST(Guest, TrapsAndRoundingChangeNothingAndAreKept) {
   EXPECT_EQ(after, (std::vector<int>{kTraps, FE_UPWARD, 0}));
 }
 
+TEST(Guest, TheHostsFlagsAreNeitherRaisedNorCleared) {
+  const Api api;
+  const Graph graph = api.graph("x ~ normal(0, 3); factor f = exp(-800 * x) - 1 / (x - 1)^2");
+  const Values at = api.values({{"x", 1}});
+  for (const int flags : {0, FE_OVERFLOW, FE_INEXACT | FE_UNDERFLOW}) {
+    std::feclearexcept(FE_ALL_EXCEPT);
+    fesetexcept(flags);
+    api.get(bsm_log_joint, graph, at);
+    EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), flags);
+  }
+}
+
 TEST(Guest, ADecimalCommaChangesNothing) {
   const std::string plain = tour();
   setenv("LOCPATH", LOCALE_FOLDER, 1);
