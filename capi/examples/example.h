@@ -10,7 +10,7 @@
 static inline void check(const bsm_context* context, bsm_status status) {
   if (status == BSM_OK) return;
   fprintf(stderr, "%s: %s\n", bsm_status_name(status), bsm_context_message(context));
-  exit(1);
+  exit(1); /* NOLINT(concurrency-mt-unsafe) */
 }
 
 /* Calls function(context, ...). */
