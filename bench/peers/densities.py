@@ -1,4 +1,4 @@
-"""The log density with its gradient, beside the hand-derived JAX of models.py: densities.py [MODEL...]
+"""The log density with its gradient, beside the fastest peer in models.py: densities.py [MODEL...]
 
 JAX runs in a compiled loop. The library is called through ctypes, which adds about a microsecond to each call.
 """
@@ -64,7 +64,10 @@ def compare(case: models.Case) -> str:
     )
     count = 1 + int(0.05 / bench.median_seconds(lambda: theirs(1), 3))
     own, peer = bench.median_seconds(lambda: ours(count)) / count, bench.median_seconds(lambda: theirs(count)) / count
-    return f"library {1e6 * own:,.1f} us, JAX {1e6 * peer:,.1f} us, ratio {peer / own:.1f}"
+    name = "JAX"
+    if case.hmmlearn and (other := bench.median_seconds(case.hmmlearn)) < peer:
+        name, peer = "hmmlearn", other
+    return f"library {1e6 * own:,.1f} us, {name} {1e6 * peer:,.1f} us, ratio {peer / own:.1f}"
 
 
 for name in sys.argv[1:] or SIZES:

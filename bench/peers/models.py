@@ -10,6 +10,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from hmmlearn.hmm import GaussianHMM
 from jax.scipy.stats import norm
 from numpy.random import Generator
 
@@ -22,6 +23,7 @@ class Case:
     data: Arrays
     point: Arrays
     by_hand: Callable[[Arrays, Arrays], Any]
+    hmmlearn: Callable[[], Any] | None = None  # forward-backward, which is the work of a gradient
 
     @property
     def text(self) -> str:
@@ -110,7 +112,11 @@ def hidden_markov(random: Generator, n: int, k: int) -> Case:
         return jnp.log(jax.lax.scan(step, data["start"], jnp.exp(each - top))[1]).sum() + top.sum()
 
     body = f"z[{n}] ~ markov(start, softmax(logit)); observe y ~ normal(mu[z], exp(a)[z])"
-    return Case(body, *states(random, n, k, random.normal(3 * np.eye(k), 0.2)), forward)
+    data, point = states(random, n, k, random.normal(3 * np.eye(k), 0.2))
+    chain = GaussianHMM(k, implementation="scaling")
+    chain.means_, chain.covars_ = point["mu"][:, None], np.exp(2 * point["a"])[:, None]
+    chain.startprob_, chain.transmat_ = data["start"], np.array(jax.nn.softmax(point["logit"]))
+    return Case(body, data, point, forward, lambda: chain.score_samples(data["y"][:, None]))
 
 
 def grouped(random: Generator, n: int, k: int) -> Case:

@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "discrete/run_kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "linalg/block_product-inl.h"
 #include "linalg/vector_math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -140,22 +141,37 @@ class RunPass {
     }
   }
 
+  // Numbers by state. Each step waits for the one before, so where they fit a register they are read from one.
+  struct StateVector {
+    static constexpr bool kHeld = kStates > 0 && kStates <= kLanes;
+
+    HWY_INLINE void set(int64_t first, Vec lanes) { store(held = lanes, numbers + first); }
+    HWY_INLINE void reload() { held = load(numbers); }
+    HWY_INLINE Vec from(int64_t first) const { return kHeld ? held : load(numbers + first); }
+    HWY_INLINE Vec repeated(int64_t state) const {
+      if (!kHeld) return splat(numbers[state]);
+      return hn::TableLookupLanes(held, hn::IndicesFromVec(Tag(), hn::Set(hn::RebindToSigned<Tag>(), state)));
+    }
+
+    double* numbers;
+    Vec held = load(numbers);
+  };
+
   // out = the sum over i of factors[i] * matrix[i, :], given to visit(first lane, vector).
   template <class Visit>
-  HWY_INLINE void times_matrix(const double* factors, const double* matrix, Visit visit) const {
+  HWY_INLINE void times_matrix(const StateVector& factors, const double* matrix, Visit visit) const {
     const int64_t count = states();
     const int64_t padded = kStates > 0 ? kMaxLanes : padded_;
-    const auto part = [=](int64_t i, int64_t j) HWY_ATTR { return splat(factors[i]) * load(matrix + i * padded + j); };
     each_vector(count, [&](int64_t j) HWY_ATTR {
-      Vec even = part(0, j);
-      Vec odd = count > 1 ? part(1, j) : zeros();
+      Vec even = factors.repeated(0) * load(matrix + j);
+      Vec odd = count > 1 ? factors.repeated(1) * load(matrix + padded + j) : zeros();
       int64_t i = 2;
 #pragma GCC unroll 4
       for (; i + 1 < count; i += 2) {
-        even = hn::MulAdd(splat(factors[i]), load(matrix + i * padded + j), even);
-        odd = hn::MulAdd(splat(factors[i + 1]), load(matrix + (i + 1) * padded + j), odd);
+        even = hn::MulAdd(factors.repeated(i), load(matrix + i * padded + j), even);
+        odd = hn::MulAdd(factors.repeated(i + 1), load(matrix + (i + 1) * padded + j), odd);
       }
-      if (i < count) even = hn::MulAdd(splat(factors[i]), load(matrix + i * padded + j), even);
+      if (i < count) even = hn::MulAdd(factors.repeated(i), load(matrix + i * padded + j), even);
       visit(j, even + odd);
     });
   }
@@ -176,8 +192,8 @@ class RunPass {
                 [=](int64_t i, Vec logs) HWY_ATTR { store(exp_in_range(logs), likelihoods + i); });
     log_scale_ += log_scale + static_cast<double>(count) * pair_peak_;
 
-    double* const carry = carry_;
-    double* const weights = scratch_;
+    StateVector carry{carry_};
+    StateVector weights{scratch_};
     double* const came_in = scratch_ + padded_;
     const double* const pairs = pairs_;
     double* const kept_weights = memory.weights.data() + step * k;
@@ -187,22 +203,23 @@ class RunPass {
     for (int64_t t = 0; t < count; ++t) {
       bool in_range = !carry_in_logs_;
       if (HWY_LIKELY(in_range)) {
-        each_vector(k, [=](int64_t i) HWY_ATTR {
-          const Vec weight = load(carry + i) * load(likelihoods + t * k + i);
-          store(weight, weights + i);
+        each_vector(k, [&](int64_t i) HWY_ATTR {
+          const Vec weight = carry.from(i) * load(likelihoods + t * k + i);
+          weights.set(i, weight);
           store(weight, kept_weights + t * k + i);
-          store(load(carry + i), came_in + i);
+          store(carry.from(i), came_in + i);
         });
         times_matrix(weights, pairs, [&](int64_t j, Vec sum) HWY_ATTR {
-          store(sum, carry + j);
+          carry.set(j, sum);
           store(sum, kept_sums + t * k + j);
           in_range = in_range && hn::AllFalse(Tag(), hn::AndNot(hn::And(sum > splat(kLow), sum < splat(kHigh)),
                                                                 first_lanes(std::min(k - j, kLanes))));
         });
       }
-      if (HWY_LIKELY(in_range) || (!carry_in_logs_ && rescale())) continue;
-      in_logs[t] = 1;
-      step_in_logs(segment, at + t, peaks[t], kept_weights + t * k, kept_sums + t * k);
+      if (HWY_LIKELY(in_range)) continue;
+      in_logs[t] = carry_in_logs_ || !rescale();
+      if (in_logs[t] != 0) step_in_logs(segment, at + t, peaks[t], kept_weights + t * k, kept_sums + t * k);
+      carry.reload();
     }
   }
 
@@ -248,34 +265,53 @@ class RunPass {
                                  const RunMemory& memory, const PivotPosteriors& posteriors) {
     const int64_t k = states();
     const int64_t padded = kStates > 0 ? kMaxLanes : padded_;
-    double* const carry = carry_;
-    double* const ratios = scratch_;
-    double* const outer = outer_;
+    StateVector carry{carry_};
     const double* const transposed = transposed_;
     const double* const kept_weights = memory.weights.data() + step * k;
     const double* const kept_sums = memory.sums.data() + step * k;
     const uint8_t* const in_logs = memory.in_logs.data() + step;
     double* const done = chunk_;
+    double* const kept_ratios = done + kChunkSteps * padded;
     for (int64_t end = count; end > 0; end -= kChunkSteps) {
       const int64_t begin = std::max<int64_t>(end - kChunkSteps, 0);
+      int64_t counted_from = end;
+      const auto count_pairs_from = [&](int64_t first) HWY_ATTR {
+        add_outer_products(kept_weights + first * k, kept_ratios + (first - begin) * padded, counted_from - first);
+      };
       for (int64_t t = end - 1; t >= begin; --t) {
         const double* const weights = kept_weights + t * k;
         if (HWY_UNLIKELY(in_logs[t] != 0)) {
+          count_pairs_from(t + 1);
+          counted_from = t;
           back_in_logs(weights, kept_sums + t * k);
+          carry.reload();
         } else {
-          each_padded(kept_sums + t * k, k, splat(1), [=](int64_t j, Vec sum) HWY_ATTR {
-            const Vec ratio = load(carry + j) * (splat(1) / sum);
-            store(ratio, ratios + j);
-            for (int64_t i = 0; i < k; ++i)
-              store(hn::MulAdd(splat(weights[i]), ratio, load(outer + i * padded + j)), outer + i * padded + j);
-          });
-          times_matrix(ratios, transposed, [=](int64_t i, Vec sum) HWY_ATTR {
-            store(hn::IfThenElseZero(first_lanes(std::min(k - i, kLanes)), sum * load(weights + i)), carry + i);
+          StateVector ratios{kept_ratios + (t - begin) * padded, zeros()};
+          each_padded(kept_sums + t * k, k, splat(1),
+                      [&](int64_t j, Vec sum) HWY_ATTR { ratios.set(j, carry.from(j) * (splat(1) / sum)); });
+          times_matrix(ratios, transposed, [&](int64_t i, Vec sum) HWY_ATTR {
+            carry.set(i, hn::IfThenElseZero(first_lanes(std::min(k - i, kLanes)), sum * load(weights + i)));
           });
         }
-        each_vector(k, [=](int64_t i) HWY_ATTR { store(load(carry + i), done + (t - begin) * padded + i); });
+        each_vector(k, [&](int64_t i) HWY_ATTR { store(carry.from(i), done + (t - begin) * padded + i); });
       }
+      count_pairs_from(begin);
       spread_posteriors(segment, at + begin, end - begin, step + begin, done, posteriors);
+    }
+  }
+
+  // For many steps at once, so that the sums stay in registers.
+  HWY_NOINLINE void add_outer_products(const double* weights, const double* ratios, int64_t steps) const {
+    for (int64_t first = 0; first < states() && steps > 0; first += kLanes) {
+      each_vector(states(), [&](int64_t j) HWY_ATTR {
+        Block<1> sums;
+        sums.clear();
+        sums.add_product(weights + first, 1, states(), ratios + j, padded_, steps);
+        sums.each([&](Vec& sum, int64_t i, int64_t) HWY_ATTR {
+          double* const to = outer_ + (first + i) * padded_ + j;
+          if (first + i < states()) store(load(to) + sum, to);
+        });
+      });
     }
   }
 

@@ -42,7 +42,7 @@ struct RunMemory {
 // Steps whose single tables are prepared together, while they stay in the cache.
 inline constexpr int64_t kChunkSteps = 128;
 inline int64_t run_registers(const TableRun& run) {
-  return (5 * int64_t{run.states} + 4 + kChunkSteps) * round_up(run.states, kMaxLanes) + kChunkSteps;
+  return (5 * int64_t{run.states} + 4 + 2 * kChunkSteps) * round_up(run.states, kMaxLanes) + kChunkSteps;
 }
 void sum_run(const TableRun& run, const TableSpaces& spaces, RunMemory& memory, double* messages, double* registers);
 void pull_back_run(const TableRun& run, const TableSpaces& spaces, const RunMemory& memory, double* registers,

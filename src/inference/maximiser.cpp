@@ -197,7 +197,7 @@ bool Maximiser::climb(const Indices& logs) {
       return curves_down && left <= 1e-6 * (axes_.empty() ? static_cast<double>(size_) : 1) + 1e3 * negligible_gain();
     if (evaluations_ >= max_evaluations_) return false;
     const double before = value_;
-    run_lbfgs(axes_.empty() ? 0 : static_cast<int>(10 + 2 * size_));
+    run_lbfgs(axes_.empty() ? 0 : static_cast<int>(5 + size_));
     gained = value_ - before;
   }
   return true;
