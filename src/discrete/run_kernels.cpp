@@ -22,6 +22,7 @@ constexpr double kSmallestExact = 1e-250;
 // A message is scaled back to 1 when it leaves this range.
 constexpr double kLow = 1e-100;
 constexpr double kHigh = 1e20;
+constexpr int64_t kStepsAhead = 8;
 
 // kStates is the number of states where they fit one vector, and otherwise 0.
 template <int64_t kStates>
@@ -280,6 +281,11 @@ class RunPass {
       };
       for (int64_t t = end - 1; t >= begin; --t) {
         const double* const weights = kept_weights + t * k;
+        // The processor does not foresee a walk that goes back by steps and forward within each.
+        for (int64_t i = 0; kStates == 0 && t >= kStepsAhead && i < k; i += kMaxLanes) {
+          __builtin_prefetch(weights - kStepsAhead * k + i);
+          __builtin_prefetch(kept_sums + (t - kStepsAhead) * k + i);
+        }
         if (HWY_UNLIKELY(in_logs[t] != 0)) {
           count_pairs_from(t + 1);
           counted_from = t;
