@@ -3,9 +3,9 @@ include(GoogleTest)
 enable_language(Fortran)
 
 set(locale_folder ${CMAKE_CURRENT_BINARY_DIR}/locales)
-add_custom_command(OUTPUT ${locale_folder}/de_DE.UTF-8
-                   COMMAND ${CMAKE_COMMAND} -E make_directory ${locale_folder}
-                   COMMAND localedef -i de_DE -f UTF-8 ${locale_folder}/de_DE.UTF-8)
+file(MAKE_DIRECTORY ${locale_folder})
+add_test(NAME host.make_locale COMMAND localedef -i de_DE -f UTF-8 ${locale_folder}/de_DE.UTF-8)
+set_tests_properties(host.make_locale PROPERTIES FIXTURES_SETUP locale)
 
 # These programs hold the library's own objects, so that they can pick instruction sets and count allocations.
 function(add_unit_tests name)
@@ -14,12 +14,12 @@ function(add_unit_tests name)
   target_compile_definitions(${name} PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" LOCALE_FOLDER="${locale_folder}")
   # Optimising the tests takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES FIXTURES_REQUIRED locale)
 endfunction()
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER unit_sources EXCLUDE REGEX threads_test)
-add_unit_tests(unit_tests ${unit_sources} harness/allocations.cpp ${locale_folder}/de_DE.UTF-8)
+add_unit_tests(unit_tests ${unit_sources} harness/allocations.cpp)
 add_unit_tests(thread_tests host/threads_test.cpp)
 
 add_executable(module_checks host/module_checks.f90)

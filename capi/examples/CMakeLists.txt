@@ -20,7 +20,11 @@ target_include_directories(bayesmith_fortran PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 add_example(mixed_model.f90 bayesmith_fortran)
 add_example(forward_model.f90 bayesmith_fortran)
 
-find_package(MPI REQUIRED COMPONENTS C)
+# Most users have no MPI. `cmake/bootstrap test` insists on it.
+find_package(MPI COMPONENTS C)
+if(NOT MPI_FOUND)
+  return()
+endif()
 add_executable(campaign_mpi campaign_mpi.c)
 target_link_libraries(campaign_mpi PRIVATE bayesmith m MPI::MPI_C)
 add_test(NAME example.campaign_mpi

@@ -34,7 +34,7 @@ def plot(library: Library, posterior: Handle, path: str) -> None:
 
     labels = {
         "beta": ["reaction on day 0 (ms)", "slowing (ms a day)"],
-        "tau": ["subjects' spread on day 0 (ms)", "subjects' spread in slowing (ms a day)"],
+        "tau": ["spread on day 0 (ms)", "spread in slowing (ms a day)"],
     }
     draws = {label: library.draws(posterior, name)[..., i] for name in labels for i, label in enumerate(labels[name])}
     axes = arviz.plot_posterior(arviz.from_dict(draws), grid=(1, 4), figsize=(14, 3), textsize=11)
