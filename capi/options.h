@@ -3,6 +3,10 @@
 
 #include <string_view>
 
+#include "discrete/sum.h"
+#include "inference/optimise.h"
+#include "inference/sample.h"
+
 namespace bsm::capi {
 
 struct Options {
@@ -13,14 +17,14 @@ struct Options {
   void set(std::string_view name, double value);
 
   double max_bytes;
-  double budget = 65536;
-  double max_evaluations = 10000;
-  double chains = 4;
+  double budget = kEnumerationBudget;
+  double max_evaluations = static_cast<double>(FitOptions().max_evaluations);
+  double chains = static_cast<double>(SampleOptions().chains);
   double threads;
-  double warmup = 1000;
-  double draws = 1000;
-  double max_depth = 10;
-  double target_accept = 0.8;
+  double warmup = static_cast<double>(SampleOptions().warmup);
+  double draws = static_cast<double>(SampleOptions().draws);
+  double max_depth = SampleOptions().max_depth;
+  double target_accept = SampleOptions().target_acceptance;
   double dense_metric = 0;
 };
 

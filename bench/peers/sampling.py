@@ -7,7 +7,6 @@ hand-collapsed peer marginalises the block with sufficient statistics, and draws
 import side_by_side as bench
 
 # isort: split
-import re
 import statistics
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +21,7 @@ from bayesmith import Library
 from numpyro import distributions as dist
 from numpyro.infer.hmc import hmc
 from numpyro.infer.util import initialize_model
+from sleepstudy import reaction_times
 
 Draws = dict[str, Any]
 Model = Callable[[], None]
@@ -60,8 +60,7 @@ def eight_schools() -> Problem:
 
 
 def sleepstudy() -> Problem:
-    header = (bench.ROOT / "capi/examples/sleepstudy_data.h").read_text()
-    y = np.array(re.findall(r"[\d.]+", header[header.index("{") : header.index("}")]), float).reshape(18, 10)
+    y = reaction_times()
     design = np.stack([np.ones(10), np.arange(10)], 1)
     gram, shifts, squares = design.T @ design, y @ design, (y**2).sum()
 

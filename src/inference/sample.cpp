@@ -32,7 +32,8 @@ class Sampling {
                   .seed = options.seed,
                   .first_order = graph->first_order};
     const auto draws = static_cast<double>(options.chains) * static_cast<double>(options.draws);
-    memory.require_doubles(draws * static_cast<double>(posterior_.width() + 7), "keeping every draw of these nodes");
+    memory.require_doubles(draws * static_cast<double>(posterior_.width() + std::ssize(kSamplerColumns)),
+                           "keeping every draw of these nodes");
     if (options.dense_metric)
       memory.require_doubles(
           3 * static_cast<double>(options.threads * element_count({std::ssize(start_), std::ssize(start_)})),

@@ -72,14 +72,18 @@ void Accumulator::add_rows(int64_t rows, const double* factor, Layout layout, co
   if (!(offset < kInfinity)) refuse(Status::kStructureError, "not_finite", "", "the offset is {}", offset);
   const int64_t columns = width();
   // A sum of sizes lets no NaN by.
-  const auto total_size = [rows](const double* column) {
+  const auto absolute_sum = [rows](const double* column) {
     return std::transform_reduce(column, column + rows, 0.0, std::plus(), [](double entry) { return std::abs(entry); });
   };
-  for (int64_t j = 0; j < columns; ++j) incoming_[j] = layout == Layout::kRowMajor ? 0 : total_size(factor + j * rows);
-  for (int64_t row = 0; row < rows && layout == Layout::kRowMajor; ++row) {
-    for (int64_t j = 0; j < columns; ++j) incoming_[j] += std::abs(factor[row * columns + j]);
+  if (layout == Layout::kRowMajor) {
+    std::ranges::fill(incoming_, 0);
+    for (int64_t row = 0; row < rows; ++row) {
+      for (int64_t j = 0; j < columns; ++j) incoming_[j] += std::abs(factor[row * columns + j]);
+    }
+  } else {
+    for (int64_t j = 0; j < columns; ++j) incoming_[j] = absolute_sum(factor + j * rows);
   }
-  incoming_[columns] = total_size(target);
+  incoming_[columns] = absolute_sum(target);
   for (int64_t j = 0; j <= columns; ++j) {
     if (!(incoming_[j] <= kLargestEntry)) refuse_range(latents_, j, incoming_[j]);
   }
